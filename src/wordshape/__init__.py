@@ -1,0 +1,43 @@
+"""Teach it your words with a few recordings; it then understands other people too."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from wordshape.corpus import Clip as Clip
+    from wordshape.corpus import Corpus as Corpus
+    from wordshape.errors import InputError as InputError
+    from wordshape.errors import WordshapeError as WordshapeError
+    from wordshape.estimators import MFCC as MFCC
+    from wordshape.estimators import RDSA as RDSA
+    from wordshape.estimators import SVM as SVM
+    from wordshape.estimators import GaussianModel as GaussianModel
+    from wordshape.estimators import MahalanobisDistance as MahalanobisDistance
+    from wordshape.estimators import NearestMean as NearestMean
+    from wordshape.estimators import NearestNeighbour as NearestNeighbour
+    from wordshape.estimators import StreamLDASVM as StreamLDASVM
+    from wordshape.estimators import Structure as Structure
+    from wordshape.estimators import TwoStageLDA as TwoStageLDA
+    from wordshape.estimators import WordHMM as WordHMM
+    from wordshape.recognizer import Recognizer as Recognizer
+    from wordshape.recognizer import Result as Result
+
+# Names load on first use, so that a program pays only for the libraries behind the ones that it needs.
+_EXPORTS = {
+    "corpus": "Clip Corpus",
+    "errors": "InputError WordshapeError",
+    "estimators": "MFCC RDSA SVM GaussianModel MahalanobisDistance NearestMean NearestNeighbour StreamLDASVM "
+    "Structure TwoStageLDA WordHMM",
+    "recognizer": "Recognizer Result",
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'wordshape' has no attribute {name!r}")
+    return getattr(import_module(f"wordshape.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -1,0 +1,3 @@
+from wordshape.cli import main
+
+main()

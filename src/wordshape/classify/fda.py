@@ -1,0 +1,80 @@
+"""Regularised Fisher discriminant analysis over subsets of the features (Qiao et al., eqs. 5 to 7)."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from wordshape.arrays import Floats, Ints
+from wordshape.classify.rows import Moments, Rows, blocks
+from wordshape.errors import InputError, SettingError
+from wordshape.parallel import Progress, silent, spread
+
+
+@dataclass(frozen=True)
+class Projections:
+    """One discriminant projection for each subset. Within a class, projected rows have about unit covariance."""
+
+    centre: Annotated[Floats, "features"]
+    subsets: Annotated[Ints, "members chosen"]
+    weights: Annotated[Floats, "members chosen components"]
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.subsets.min() <= self.subsets.max() < len(self.centre):
+            raise InputError("a projection names features that do not exist")
+
+    @classmethod
+    def fit(
+        cls,
+        rows: Rows,
+        labels: Ints,
+        moments: Moments,
+        subsets: Ints,
+        shrinkage: float,
+        n_components: int | None = None,
+        progress: Progress = silent,
+    ) -> "Projections":
+        """`shrinkage` moves the within-class covariance toward its diagonal. Components come best first."""
+        if not 0 <= shrinkage <= 1:
+            raise SettingError(f"The shrinkage must be from 0 to 1, not {shrinkage}.")
+        kept = max(1, min(len(moments.means) - 1, subsets.shape[1], n_components or len(moments.means)))
+        fitted = spread(
+            lambda member: _discriminants(rows, labels, moments, subsets[member], shrinkage)[:, :kept],
+            range(len(subsets)),
+            stage="Fitting discriminants",
+            progress=progress,
+            local=True,
+        )
+        return cls(moments.centre, subsets, np.ascontiguousarray(np.stack(list(fitted))))
+
+    @property
+    def n_outputs(self) -> int:
+        return int(self.weights.shape[0] * self.weights.shape[2])
+
+    def project(self, rows: Floats) -> Floats:
+        """Shape (n_members, n_rows, n_components)."""
+        columns = np.ascontiguousarray((rows - self.centre).T)
+        return columns[self.subsets].transpose(0, 2, 1) @ self.weights
+
+    def concatenate(self, rows: Floats) -> Floats:
+        """Every member's components side by side, shape (n_rows, n_outputs)."""
+        return self.project(rows).transpose(1, 0, 2).reshape(len(rows), -1)
+
+
+def _discriminants(rows: Rows, labels: Ints, moments: Moments, subset: Ints, shrinkage: float) -> Floats:
+    """Whiten by the within-class covariance; the discriminants are then the principal axes of the class means."""
+    means, scale = moments.means[:, subset], moments.pooled[subset] ** -0.5
+    within = np.zeros((len(subset), len(subset)), rows.dtype)
+    for block in blocks(rows):
+        residuals = rows[block].take(subset, axis=1)
+        residuals -= means[labels[block]]
+        within += residuals.T @ residuals
+    within *= np.outer(scale, scale * ((1 - shrinkage) / max(moments.freedom, 1)))
+    within[np.diag_indices_from(within)] += max(shrinkage, 1e4 * np.finfo(rows.dtype).eps)
+    from scipy.linalg import solve_triangular
+
+    factor = np.linalg.cholesky(within)
+    between = ((means - moments.centre[subset]) * scale * np.sqrt(moments.counts)).T
+    axes = np.linalg.svd(solve_triangular(factor, between, lower=True, check_finite=False), full_matrices=False).U
+    weights: Floats = scale[:, None] * solve_triangular(factor, axes, lower=True, trans="T", check_finite=False)
+    return weights

@@ -1,0 +1,146 @@
+import numpy as np
+
+from wordshape.arrays import Floats
+from wordshape.jit import kernel
+
+f32 = np.float32
+
+
+@kernel
+def window_frames(samples: Floats, window: Floats, hop: int, frames: Floats, energy: Floats) -> None:
+    """Fill each frame with its samples less their mean, pre-emphasised, windowed and padded."""
+    size = len(window)
+    for t in range(len(frames)):
+        source, frame = samples[t * hop : t * hop + size], frames[t]
+        mean = f32(0)
+        for i in range(size):
+            mean += source[i]
+        mean /= f32(size)
+        total = f32(0)
+        for i in range(size):
+            total += (source[i] - mean) * (source[i] - mean)
+        energy[t] = total
+        offset = f32(0.03) * mean
+        frame[0] = (f32(0.03) * source[0] - offset) * window[0]
+        later, weights, rest, padding = source[1:], window[1:], frame[1:], frame[size:]
+        for i in range(size - 1):
+            rest[i] = (later[i] - f32(0.97) * source[i] - offset) * weights[i]
+        for i in range(len(padding)):
+            padding[i] = 0
+
+
+@kernel
+def squared_magnitudes(pairs: Floats, power: Floats) -> None:
+    for t in range(len(power)):
+        for k in range(power.shape[1]):
+            power[t, k] = pairs[t, 2 * k] * pairs[t, 2 * k] + pairs[t, 2 * k + 1] * pairs[t, 2 * k + 1]
+
+
+@kernel
+def regress(frames: Floats, n_dims: int) -> None:
+    """Fill each later group of `n_dims` columns with the five-frame slope of the group before it."""
+    last = len(frames) - 1
+    for start in range(0, frames.shape[1] - n_dims, n_dims):
+        for t in range(last + 1):
+            a, b, c, d = max(t - 2, 0), max(t - 1, 0), min(t + 1, last), min(t + 2, last)
+            for k in range(start, start + n_dims):
+                frames[t, k + n_dims] = f32(0.1) * (frames[c, k] - frames[b, k]) + f32(0.2) * (
+                    frames[d, k] - frames[a, k]
+                )
+
+
+@kernel
+def _ranked(values: Floats, rank: int) -> float:
+    """About the `rank`-th smallest of some values within 300 of each other, by bisection."""
+    low = high = values[0]
+    for value in values:
+        low, high = min(low, value), max(high, value)
+    for _ in range(14):
+        middle, below = (low + high) / f32(2), 0
+        for i in range(len(values)):
+            below += values[i] <= middle
+        if below > rank:
+            high = middle
+        else:
+            low = middle
+    return high  # type: ignore[no-any-return]
+
+
+@kernel
+def _lasting_peak(levels: Floats, length: int) -> float:
+    """The highest level that is kept up for `length` frames, which a click is not."""
+    peak = f32(-300)
+    for t in range(len(levels) - length + 1):
+        lowest = levels[t]
+        for i in range(1, length):
+            lowest = min(lowest, levels[t + i])
+        peak = max(peak, lowest)
+    return peak  # type: ignore[return-value]
+
+
+@kernel
+def levels_over_noise(bands: Floats, quiet_share: float, depth_db: float, lasting: int) -> tuple[Floats, float]:
+    """Each frame's level in dB over the noise, taken band by band, and the highest lasting level."""
+    n_frames, n_bands = bands.shape
+    levels, live = np.empty(n_frames, f32), np.empty(n_frames, f32)
+    for t in range(n_frames):
+        total = f32(1e-30)
+        for b in range(n_bands):
+            total += bands[t, b]
+        levels[t] = f32(10) * np.log10(total)
+    peak, n_live = _lasting_peak(levels, lasting), 0
+    # Digital silence, and frames that overlap it, say nothing about the noise.
+    dead = peak - 100
+    for t in range(n_frames):
+        if min(levels[max(t - 2, 0)], levels[t], levels[min(t + 2, n_frames - 1)]) > dead:
+            live[n_live] = levels[t]
+            n_live += 1
+    if n_live == 0 or peak < -200:
+        return levels, 0.0
+    quiet = _ranked(live[:n_live], int(quiet_share * n_live))
+    weights, n_quiet = np.zeros(n_bands, f32), 0
+    for t in range(n_frames):
+        if dead < levels[t] <= quiet:
+            n_quiet += 1
+            for b in range(n_bands):
+                weights[b] += bands[t, b]
+    floor = 10 ** ((peak - depth_db) / 10) / n_bands
+    for b in range(n_bands):
+        weights[b] = 1 / (n_bands * (weights[b] / n_quiet + floor))
+    for t in range(n_frames):
+        total = f32(1e-3)
+        for b in range(n_bands):
+            total += bands[t, b] * weights[b]
+        levels[t] = f32(10) * np.log10(total)
+    return levels, _lasting_peak(levels, lasting)
+
+
+@kernel
+def join_runs(levels: Floats, threshold: float, near: int, far: int, share: float) -> tuple[int, int]:
+    """The weightiest run above the threshold, grown over any run within `near` frames of it, and over runs
+    within `far` frames that have `share` of its weight."""
+    edges, weights = np.empty((len(levels) + 1, 2), np.int64), np.zeros(len(levels) + 1, f32)
+    n_runs, main, t = 0, 0, 0
+    while t < len(levels):
+        start, weight = t, 0.0
+        while t < len(levels) and levels[t] > threshold:
+            weight += min(levels[t] - threshold, 20.0)
+            t += 1
+        if t - start >= 3:
+            edges[n_runs, 0], edges[n_runs, 1], weights[n_runs] = start, t, weight
+            if weight > weights[main]:
+                main = n_runs
+            n_runs += 1
+        t += 1
+    if n_runs == 0:
+        return 0, 0
+    first, stop = edges[main, 0], edges[main, 1]
+    for run in range(main - 1, -1, -1):
+        solid = weights[run] >= share * weights[main] and edges[run, 1] - edges[run, 0] >= 10
+        if first - edges[run, 1] <= (far if solid else near):
+            first = edges[run, 0]
+    for run in range(main + 1, n_runs):
+        solid = weights[run] >= share * weights[main] and edges[run, 1] - edges[run, 0] >= 10
+        if edges[run, 0] - stop <= (far if solid else near):
+            stop = edges[run, 1]
+    return first, stop

@@ -1,0 +1,71 @@
+"""Mel cepstra as Kaldi defines them, with all-pass warping of the frequency axis."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from wordshape.arrays import Floats
+from wordshape.audio import RATE
+from wordshape.frontend import _kernels
+from wordshape.frontend.spectrum import N_BINS, Spectrum, power_spectrum
+
+N_BANDS = 24
+N_CEPSTRA = 13
+
+_LOWEST_HZ = 20
+_TINY = np.float32(1e-30)
+
+
+def _liftered_dct() -> Floats:
+    band, order = np.arange(N_BANDS)[:, None], np.arange(N_CEPSTRA)
+    lifter = 1 + 11 * np.sin(np.pi * order / 22)
+    return (np.sqrt(2 / N_BANDS) * np.cos(np.pi / N_BANDS * (band + 0.5) * order) * lifter).astype(np.float32)
+
+
+DCT = _liftered_dct()
+
+
+def warp_frequencies(hz: Floats, warp: float) -> Floats:
+    """Where the all-pass map sends each frequency. A positive warp shortens the vocal tract; `-warp` undoes it."""
+    angle = hz * (2 * np.pi / RATE)
+    moved: Floats = angle + 2 * np.arctan2(warp * np.sin(angle), 1 - warp * np.cos(angle))
+    return moved * (RATE / (2 * np.pi))
+
+
+@lru_cache(maxsize=256)
+def mel_bank(warp: float = 0.0) -> Floats:
+    """Triangular filters, shape (257, 24), that hear the spectrum as warped."""
+    mels = np.log1p(warp_frequencies(np.linspace(0, RATE / 2, N_BINS), warp) / 700)
+    centres, step = np.linspace(np.log1p(_LOWEST_HZ / 700), np.log1p(RATE / 2 / 700), N_BANDS + 2, retstep=True)
+    bank: Floats = np.maximum(0, 1 - np.abs(mels[:, None] - centres[1:-1]) / step)
+    if warp:  # a stretched band keeps its level, though it covers fewer bins
+        bank *= mel_bank().sum(axis=0) / np.maximum(bank.sum(axis=0), 1e-6)
+    return bank.astype(np.float32)
+
+
+def cepstra(spectrum: Spectrum, warp: float = 0.0, floor_db: float | None = None) -> Floats:
+    """Log energy, then MFCC 1 to 12; shape (n_frames, 13).
+
+    `floor_db` adds a flat spectrum that far below the average, which makes silence and empty bands look alike in
+    every recording.
+    """
+    bands, energy = spectrum.power @ mel_bank(warp), spectrum.energy
+    floor = np.float32(0 if floor_db is None else 10 ** (-floor_db / 10))
+    bands += floor * bands.sum() / max(bands.size, 1) + _TINY
+    frames: Floats = np.log(bands, out=bands) @ DCT
+    frames[:, 0] = np.log(energy + (floor * energy.sum() / max(energy.size, 1) + _TINY))
+    return frames
+
+
+def mfcc(samples: Floats, warp: float = 0.0) -> Floats:
+    """Log energy and 12 MFCC for every frame of mono samples at 16 kHz; shape (n_frames, 13)."""
+    return cepstra(power_spectrum(samples), warp)
+
+
+def add_deltas(frames: Floats, order: int = 2) -> Floats:
+    """The frames, their deltas and, at order 2, the deltas of those; shape (n_frames, (order + 1) * n_dims)."""
+    n_frames, n_dims = frames.shape
+    result = np.empty((n_frames, (order + 1) * n_dims), np.float32)
+    result[:, :n_dims] = frames
+    _kernels.regress(result, n_dims)
+    return result

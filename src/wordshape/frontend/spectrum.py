@@ -1,0 +1,41 @@
+"""Short-time power spectra: 25 ms Hamming windows every 10 ms."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.fft import rfft
+
+from wordshape.arrays import Floats
+from wordshape.frontend import _kernels
+
+WINDOW = 400
+HOP = 160
+N_FFT = 512
+N_BINS = N_FFT // 2 + 1
+
+_HAMMING = np.hamming(WINDOW).astype(np.float32)
+_BLOCK = 256  # frames transformed at a time, so that they stay in the cache
+
+
+@dataclass(frozen=True, slots=True)
+class Spectrum:
+    power: Floats  # (n_frames, 257), after pre-emphasis
+    energy: Floats  # (n_frames,), before pre-emphasis
+
+    def __len__(self) -> int:
+        return len(self.energy)
+
+    def __getitem__(self, frames: slice) -> "Spectrum":
+        return Spectrum(self.power[frames], self.energy[frames])
+
+
+def power_spectrum(samples: Floats) -> Spectrum:
+    """The spectrum of every whole frame of mono samples at 16 kHz."""
+    samples = np.require(samples, np.float32, "CW")
+    n_frames = max(0, (len(samples) - WINDOW) // HOP + 1)
+    power, energy = np.empty((n_frames, N_BINS), np.float32), np.empty(n_frames, np.float32)
+    for start in range(0, n_frames, _BLOCK):
+        frames = np.empty((min(_BLOCK, n_frames - start), N_FFT), np.float32)
+        _kernels.window_frames(samples[start * HOP :], _HAMMING, HOP, frames, energy[start:])
+        _kernels.squared_magnitudes(rfft(frames).view(np.float32), power[start : start + _BLOCK])
+    return Spectrum(power, energy)

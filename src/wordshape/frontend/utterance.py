@@ -1,0 +1,65 @@
+"""Finding the speech in a clip."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordshape.arrays import Floats
+from wordshape.audio import RATE
+from wordshape.frontend import _kernels
+from wordshape.frontend.mfcc import add_deltas, cepstra, mel_bank
+from wordshape.frontend.spectrum import HOP, WINDOW, Spectrum, power_spectrum
+
+_QUIET_SHARE = 0.1  # of the frames, taken to be noise
+_DEPTH_DB = 40.0  # noise further than this below the speech does not matter
+_LASTING = 6  # frames that a sound must last not to be a click
+_LEAST_RISE_DB = 5.0  # steady noise never rises this far over itself
+_RANGE_DB = 34.0  # speech reaches this far below its peak
+_OVER_NOISE_DB = 4.0
+_CLOSURE = 15  # frames of silence within a word, as before a stop's burst
+_PAUSE = 100  # frames of silence between the words of a phrase
+_SOLID_SHARE = 0.1  # of the main sound's weight, for a sound beyond a pause to count
+_FLOOR_DB = 30.0
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    """A clip, its spectrum, and the frames `first` to `stop` that hold its speech."""
+
+    samples: Floats
+    spectrum: Spectrum
+    first: int
+    stop: int
+
+    @property
+    def start_s(self) -> float:
+        return self.first * HOP / RATE
+
+    @property
+    def end_s(self) -> float:
+        return ((self.stop - 1) * HOP + WINDOW) / RATE
+
+    def frames(self, warp: float = 0.0, deltas: int = 0) -> Floats:
+        """The span's energy and MFCC less their means, with `deltas` orders of deltas; shape (n_frames, 13 to 39)."""
+        frames = cepstra(self.spectrum[self.first : self.stop], warp, _FLOOR_DB)
+        frames -= frames.sum(axis=0) / np.float32(len(frames))
+        return add_deltas(frames, deltas) if deltas else frames
+
+
+def find_utterance(samples: Floats) -> Utterance | None:
+    """The speech in mono samples at 16 kHz, or None if there is only silence, steady noise or a click."""
+    spectrum = power_spectrum(samples)
+    if len(spectrum) < _LASTING:
+        return None
+    levels, peak = _kernels.levels_over_noise(spectrum.power @ mel_bank(), _QUIET_SHARE, _DEPTH_DB, _LASTING)
+    if peak < _LEAST_RISE_DB:
+        return None
+    threshold = max(peak - _RANGE_DB, min(_OVER_NOISE_DB, peak / 2))
+    return Utterance(samples, spectrum, *_kernels.join_runs(levels, threshold, _CLOSURE, _PAUSE, _SOLID_SHARE))
+
+
+def whole_utterance(samples: Floats) -> Utterance:
+    """All of a clip taken as speech, padded to one frame if it is shorter."""
+    samples = np.pad(samples, (0, max(0, WINDOW - len(samples))))
+    spectrum = power_spectrum(samples)
+    return Utterance(samples, spectrum, 0, len(spectrum))

@@ -1,0 +1,73 @@
+"""Whole-word HMMs with one diagonal Gaussian a state: the papers' point of comparison."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wordshape.arrays import Floats, Ints
+from wordshape.classify.gaussians import Gaussians
+from wordshape.classify.rows import sum_by_label
+from wordshape.errors import InputError
+from wordshape.hmm.chains import Chains, stretch
+
+_ROUNDS = 6
+_PRIOR_FRAMES = 20.0
+_POOLED_SHARE = 0.3  # a few voices understate how much a state varies, so its variance leans on all states'
+
+
+@dataclass(frozen=True)
+class WordModels:
+    states: Gaussians
+    chains: Chains
+
+    def __post_init__(self) -> None:
+        if self.states.n_classes != len(self.chains.entry):
+            raise InputError("the states and their transitions differ in number")
+
+    def scores(self, frames: Floats) -> Floats:
+        """Each word's Viterbi log likelihood per frame, shape (n_words,), for frames of shape (n_frames, n_dims)."""
+        frames = stretch(frames, int(self.chains.sizes.max()))
+        return self.chains.totals(self.states.scores(frames)) / len(frames)
+
+    def n_best(self, frames: Floats, n: int) -> list[tuple[int, float]]:
+        """The `n` likeliest words' indices and scores, best first."""
+        scores = self.scores(frames)
+        return [(int(word), float(scores[word])) for word in np.argsort(-scores, kind="stable")[:n]]
+
+
+@dataclass(frozen=True, slots=True)
+class WordStatistics:
+    n_takes: int
+    counts: Floats  # (n_states, 1)
+    means: Floats  # (n_states, n_dims)
+    scatter: Floats  # (n_states, n_dims)
+
+
+def fit_word(takes: Sequence[Floats], n_states: int = 20) -> WordStatistics:
+    """Viterbi training of one word from equal segments. Each take has shape (n_frames, n_dims)."""
+    takes = [stretch(take, n_states) for take in takes]
+    frames, cuts = np.concatenate(takes), np.cumsum([len(take) for take in takes])[:-1]
+    paths = [np.arange(len(take)) * n_states // len(take) for take in takes]
+    for _ in range(_ROUNDS):
+        model = join_words([_statistics(frames, paths, n_states)])
+        paths = [model.chains.align(scores) for scores in np.split(model.states.scores(frames), cuts)]
+    return _statistics(frames, paths, n_states)
+
+
+def join_words(words: Sequence[WordStatistics]) -> WordModels:
+    """The models of a vocabulary, with variances smoothed across it."""
+    counts, means = np.concatenate([w.counts for w in words]), np.concatenate([w.means for w in words])
+    scatter = np.concatenate([word.scatter for word in words])
+    pooled = scatter.sum(axis=0) / counts.sum() + 0.01 * means.var(axis=0) + 1e-6
+    own = (scatter + _PRIOR_FRAMES * pooled) / (counts + _PRIOR_FRAMES)
+    states = Gaussians.of(means, (1 - _POOLED_SHARE) * own + _POOLED_SHARE * pooled)
+    stays = [(word.counts[:, 0] - word.n_takes + 1) / (word.counts[:, 0] + 2) for word in words]
+    return WordModels(states, Chains.join([Chains.strict(stay) for stay in stays]))
+
+
+def _statistics(frames: Floats, paths: Sequence[Ints], n_states: int) -> WordStatistics:
+    states = np.concatenate(paths)
+    counts = np.bincount(states, minlength=n_states).astype(np.float32)[:, None]
+    means = sum_by_label(frames, states, n_states) / counts
+    return WordStatistics(len(paths), counts, means, sum_by_label((frames - means[states]) ** 2, states, n_states))

@@ -1,0 +1,70 @@
+import numpy as np
+
+from wordshape.arrays import Floats
+from wordshape.jit import kernel
+
+f32 = np.float32
+
+
+@kernel
+def scalar_terms(means: Floats, variances: Floats) -> tuple[Floats, Floats]:
+    """For each dimension and pair, the distance's term in the means, and the ratio whose log is four times the other.
+
+    The logs are left to NumPy, whose own is vectorised.
+    """
+    n_events, n_dims = means.shape
+    n_pairs = n_events * (n_events - 1) // 2
+    shifts, ratios = np.empty((n_dims, n_pairs), f32), np.empty((n_dims, n_pairs), f32)
+    gap, first, second = np.empty(n_pairs, f32), np.empty(n_pairs, f32), np.empty(n_pairs, f32)
+    for d in range(n_dims):
+        pair = 0
+        for i in range(n_events):
+            for j in range(i + 1, n_events):
+                gap[pair], first[pair], second[pair] = means[i, d] - means[j, d], variances[i, d], variances[j, d]
+                pair += 1
+        for pair in range(n_pairs):
+            shifts[d, pair] = f32(0.25) * gap[pair] * gap[pair] / (first[pair] + second[pair])
+            share = first[pair] / second[pair]
+            ratios[d, pair] = f32(1) + f32(0.25) * (share - f32(1)) * (share - f32(1)) / share
+    return shifts, ratios
+
+
+@kernel
+def _factor(matrix: Floats) -> float:
+    """Overwrite the lower triangle with its Cholesky factor, and return half the log determinant."""
+    product = 1.0
+    for i in range(len(matrix)):
+        for j in range(i + 1):
+            total = matrix[i, j]
+            for k in range(j):
+                total -= matrix[i, k] * matrix[j, k]
+            matrix[i, j] = np.sqrt(max(total, 1e-20)) if i == j else total / matrix[j, j]
+        product *= matrix[i, i]
+    return np.log(product)  # type: ignore[no-any-return]
+
+
+@kernel
+def full_edges(means: Floats, covariances: Floats, width: int) -> Floats:
+    n_events, n_dims = means.shape
+    edges = np.empty((n_dims - width + 1, n_events * (n_events - 1) // 2), f32)
+    matrix, solved, own = np.empty((width, width)), np.empty(width), np.empty(n_events)
+    for s in range(len(edges)):
+        pair = edges.shape[1]
+        for i in range(n_events - 1, -1, -1):
+            pair -= n_events - 1 - i
+            for j in range(i, n_events):
+                for a in range(width):
+                    for b in range(a + 1):
+                        matrix[a, b] = (covariances[i, s + a, s + b] + covariances[j, s + a, s + b]) / 2
+                half_log_determinant, shift = _factor(matrix), 0.0
+                if j == i:
+                    own[i] = half_log_determinant
+                    continue
+                for a in range(width):
+                    total = means[i, s + a] - means[j, s + a]
+                    for b in range(a):
+                        total -= matrix[a, b] * solved[b]
+                    solved[a] = total / matrix[a, a]
+                    shift += solved[a] * solved[a]
+                edges[s, pair + j - i - 1] = max(0.0, shift / 8 + half_log_determinant - (own[i] + own[j]) / 2)
+    return edges
