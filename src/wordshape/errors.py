@@ -1,5 +1,7 @@
 """One error family. A message says where, what was found and what to do."""
 
+from collections.abc import Sequence
+
 
 class WordshapeError(Exception):
     """Anything that a user can cause and mend."""
@@ -13,8 +15,18 @@ class AudioError(InputError):
     """A recording that cannot be read."""
 
 
+class TooLongError(AudioError):
+    """A recording past the limit for one clip."""
+
+
 class CorpusError(InputError):
     """Recordings and labels that cannot be read or trained on."""
+
+    @classmethod
+    def listing(cls, problems: Sequence[str]) -> "CorpusError":
+        """One error with a line for each bad row."""
+        count = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
+        return cls("\n".join([*problems, f"Mend the {count} above, or go on without those rows with --skip-bad."]))
 
 
 class ModelError(InputError):

@@ -1,7 +1,7 @@
 """Matrices in, scores out.
 
 Each classifier is a frozen set of arrays with a `fit` class method and a `scores` method; a higher score is better.
-Labels are 0 to n_classes - 1, and every class has a row. Scoring needs NumPy alone.
+Labels are 0 to n_classes - 1, and every class has a row. Scoring never imports scikit-learn.
 """
 
 from typing import TypeAlias

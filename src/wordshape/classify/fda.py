@@ -4,11 +4,14 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from wordshape.arrays import Floats, Ints
 from wordshape.classify.rows import Moments, Rows, blocks
 from wordshape.errors import InputError, SettingError
 from wordshape.parallel import Progress, silent, spread
+
+SHRINKAGE = 0.4
 
 
 @dataclass(frozen=True)
@@ -71,8 +74,6 @@ def _discriminants(rows: Rows, labels: Ints, moments: Moments, subset: Ints, shr
         within += residuals.T @ residuals
     within *= np.outer(scale, scale * ((1 - shrinkage) / max(moments.freedom, 1)))
     within[np.diag_indices_from(within)] += max(shrinkage, 1e4 * np.finfo(rows.dtype).eps)
-    from scipy.linalg import solve_triangular
-
     factor = np.linalg.cholesky(within)
     between = ((means - moments.centre[subset]) * scale * np.sqrt(moments.counts)).T
     axes = np.linalg.svd(solve_triangular(factor, between, lower=True, check_finite=False), full_matrices=False).U

@@ -7,12 +7,10 @@ from typing import Annotated
 import numpy as np
 
 from wordshape.arrays import Floats, Ints
-from wordshape.classify.fda import Projections
+from wordshape.classify.fda import SHRINKAGE, Projections
 from wordshape.classify.rows import Moments, Rows
 from wordshape.errors import InputError, SettingError
 from wordshape.parallel import Progress, silent
-
-SHRINKAGE = 0.4
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordshape.arrays import Floats, Ints
-from wordshape.classify.fda import Projections
+from wordshape.classify.fda import SHRINKAGE, Projections
 from wordshape.classify.gaussians import Gaussians
 from wordshape.classify.rows import Moments, Rows, map_rows
 from wordshape.classify.svm import Machines
 from wordshape.errors import InputError, SettingError
 from wordshape.parallel import Progress, silent
 
-SHRINKAGE = 0.4
 N_COMPONENTS = 20
 
 

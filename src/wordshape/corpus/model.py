@@ -1,6 +1,7 @@
 """What every corpus format becomes."""
 
-from collections.abc import Iterable, Iterator
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,42 +12,65 @@ from wordshape.errors import AudioError
 UNKNOWN = "_unknown"
 """The label of recordings that are none of the words."""
 
+# Marks that editors add unseen. The joiners U+200C and U+200D are spelling, and stay.
+_INVISIBLE = dict.fromkeys([0xAD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF, *range(0x202A, 0x202F)])
+
+
+def clean_label(text: str) -> str:
+    """Labels that look the same are the same: composed Unicode, with single plain spaces."""
+    text = text.encode(errors="replace").decode()  # a file name may not be Unicode at all
+    return " ".join(unicodedata.normalize("NFC", text.translate(_INVISIBLE)).split())
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Clip:
-    """One take of one word: a file, a stretch of a file, or samples at `rate`."""
+    """One take of one word: a file, a stretch of one, samples at `rate`, or a function that makes such samples."""
 
-    audio: Path | Floats
+    audio: Path | Floats | Callable[[], Floats]
     word: str = ""  # empty for a clip that is only to be recognised
     speaker: str | None = None
     start_s: float | None = None
     end_s: float | None = None
     origin: str = ""  # where it was listed, such as "words.csv, row 14"
+    problem: str = ""  # why its row is bad. A bad row stays in its corpus, so that it cannot be dropped unseen.
     rate: float = RATE
+
+    def __post_init__(self) -> None:
+        if isinstance(self.audio, str):
+            object.__setattr__(self, "audio", Path(self.audio))
+        object.__setattr__(self, "word", clean_label(str(self.word)))
+        object.__setattr__(self, "speaker", None if self.speaker is None else clean_label(str(self.speaker)) or None)
 
     @property
     def name(self) -> str:
-        """What messages and results call it."""
-        return str(self.audio) if isinstance(self.audio, Path) else self.origin or f'a take of "{self.word}"'
+        """What results call it."""
+        return str(self.audio) if isinstance(self.audio, Path) else self.origin or f"a take of {self.word}"
+
+    @property
+    def title(self) -> str:
+        """What messages call it."""
+        return self.locate(f'"{self.name}"' + ("" if self.start_s is None else f" at {self.start_s:g} s"))
 
     def load(self) -> Floats:
         """Mono float32 samples at 16 kHz."""
+        if self.problem:
+            raise AudioError(self.locate(self.problem))
         try:
-            return load_audio(self.audio, self.rate, start_s=self.start_s, end_s=self.end_s)
+            audio = self.audio() if callable(self.audio) else self.audio
+            return load_audio(audio, self.rate, start_s=self.start_s, end_s=self.end_s)
         except AudioError as error:
-            raise AudioError(self.locate(str(error))) from error
+            raise type(error)(self.locate(str(error))) from error
 
-    def locate(self, problem: str) -> str:
-        """The problem, after where the clip was listed."""
-        return f"{self.origin}: {problem}" if self.origin else problem
+    def locate(self, text: str) -> str:
+        """The text, after where the clip was listed."""
+        return f"{self.origin}: {text}" if self.origin else text
 
 
 class Corpus:
-    """Clips in a fixed order, and a line for each row that could not become one."""
+    """Clips in a fixed order."""
 
-    def __init__(self, clips: Iterable[Clip], problems: Iterable[str] = ()) -> None:
+    def __init__(self, clips: Iterable[Clip]) -> None:
         self.clips = tuple(clips)
-        self.problems = tuple(problems)
 
     def __len__(self) -> int:
         return len(self.clips)
@@ -57,7 +81,7 @@ class Corpus:
     @property
     def words(self) -> tuple[str, ...]:
         """The vocabulary, sorted, without `_unknown`."""
-        return tuple(sorted({clip.word for clip in self} - {UNKNOWN}))
+        return tuple(sorted({clip.word for clip in self} - {UNKNOWN, ""}))
 
     @property
     def speakers(self) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 import numpy as np
 
-from wordshape.arrays import Floats
+from wordshape.arrays import Floats, Ints
 from wordshape.jit import kernel
 
 f32 = np.float32
@@ -37,6 +37,12 @@ def squared_magnitudes(pairs: Floats, power: Floats) -> None:
 
 
 @kernel
+def _slope(a: float, b: float, c: float, d: float) -> float:
+    """The regression over five frames, from the two before and the two after."""
+    return f32(0.1) * (c - b) + f32(0.2) * (d - a)  # type: ignore[return-value]
+
+
+@kernel
 def regress(frames: Floats, n_dims: int) -> None:
     """Fill each later group of `n_dims` columns with the five-frame slope of the group before it."""
     last = len(frames) - 1
@@ -44,9 +50,7 @@ def regress(frames: Floats, n_dims: int) -> None:
         for t in range(last + 1):
             a, b, c, d = max(t - 2, 0), max(t - 1, 0), min(t + 1, last), min(t + 2, last)
             for k in range(start, start + n_dims):
-                frames[t, k + n_dims] = f32(0.1) * (frames[c, k] - frames[b, k]) + f32(0.2) * (
-                    frames[d, k] - frames[a, k]
-                )
+                frames[t, k + n_dims] = _slope(frames[a, k], frames[b, k], frames[c, k], frames[d, k])
 
 
 @kernel
@@ -144,3 +148,73 @@ def join_runs(levels: Floats, threshold: float, near: int, far: int, share: floa
         if edges[run, 0] - stop <= (far if solid else near):
             stop = edges[run, 1]
     return first, stop
+
+
+@kernel
+def condition_bands(bands: Floats, energy: Floats, margin: int, n_bands: int, floor: float) -> None:
+    """Take away the steady noise, half flatten the speech's long-term spectrum, and add a floor under a mean of 1.
+
+    A row of `bands` holds one frame at every warp.
+    """
+    n_frames, width = bands.shape
+    levels, n_live = np.empty(n_frames, f32), 0
+    dead = _lasting_peak(energy, 1) * 1e-9
+    for t in range(n_frames):
+        if energy[t] > dead:
+            levels[n_live] = np.log(energy[t])
+            n_live += 1
+    quiet = np.exp(_ranked(levels[:n_live], n_live // 7)) * 1.0001 if n_live else 0.0
+    noise, speech, n_quiet = np.zeros(width, f32), np.zeros(width, f32), 0
+    for t in range(n_frames):
+        if dead < energy[t] <= quiet:
+            n_quiet += 1
+            for b in range(width):
+                noise[b] += bands[t, b]
+    for b in range(width):
+        noise[b] /= max(n_quiet, 1)
+    for t in range(n_frames):
+        inside = f32(margin <= t < n_frames - margin) / f32(n_frames - 2 * margin)
+        for b in range(width):
+            less, least = bands[t, b] - noise[b], f32(0.1) * bands[t, b]
+            bands[t, b] = less if less > least else least
+            speech[b] += inside * bands[t, b]
+    gains = np.empty(width, f32)
+    for start in range(0, width, n_bands):
+        level, flattened = 1e-30, 1e-30
+        for b in range(start, start + n_bands):
+            level += speech[b] / n_bands
+        for b in range(start, start + n_bands):
+            gains[b] = 1 / np.sqrt(speech[b] / level + 1e-3)
+            flattened += speech[b] * gains[b] / n_bands
+        for b in range(start, start + n_bands):
+            gains[b] /= flattened
+    for t in range(n_frames):
+        for b in range(width):
+            bands[t, b] = bands[t, b] * gains[b] + f32(floor)
+
+
+@kernel
+def sample_with_deltas(frames: Floats, places: Ints, margin: int, share: float, result: Floats) -> None:
+    """Frames less `share` of the speech's mean, with deltas and delta-deltas, at `places` only.
+
+    `frames` is (n_frames, n_warps * n_dims), and `result` is (n_warps, n_places, 3 * n_dims).
+    """
+    n_frames, width = frames.shape
+    n_dims, last = result.shape[2] // 3, n_frames - 1
+    mean, slopes, bend = np.zeros(width, f32), np.empty((n_frames, width), f32), np.empty(width, f32)
+    for t in range(n_frames):
+        a, b, c, d = max(t - 2, 0), max(t - 1, 0), min(t + 1, last), min(t + 2, last)
+        inside = f32(share * (margin <= t < n_frames - margin) / (n_frames - 2 * margin))
+        for k in range(width):
+            mean[k] += inside * frames[t, k]
+            slopes[t, k] = _slope(frames[a, k], frames[b, k], frames[c, k], frames[d, k])
+    for i in range(len(places)):
+        t = places[i]
+        a, b, c, d = max(t - 2, 0), max(t - 1, 0), min(t + 1, last), min(t + 2, last)
+        for k in range(width):
+            bend[k] = _slope(slopes[a, k], slopes[b, k], slopes[c, k], slopes[d, k])
+        for warp in range(len(result)):
+            for k in range(n_dims):
+                column = warp * n_dims + k
+                result[warp, i, k] = frames[t, column] - mean[column]
+                result[warp, i, n_dims + k], result[warp, i, 2 * n_dims + k] = slopes[t, column], bend[column]

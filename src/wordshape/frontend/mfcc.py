@@ -1,28 +1,27 @@
 """Mel cepstra as Kaldi defines them, with all-pass warping of the frequency axis."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from wordshape.arrays import Floats
 from wordshape.audio import RATE
 from wordshape.frontend import _kernels
-from wordshape.frontend.spectrum import N_BINS, Spectrum, power_spectrum
+from wordshape.frontend.spectrum import BIN_HZ, Spectrum, power_spectrum
 
 N_BANDS = 24
 N_CEPSTRA = 13
 
-_LOWEST_HZ = 20
 _TINY = np.float32(1e-30)
 
 
-def _liftered_dct() -> Floats:
-    band, order = np.arange(N_BANDS)[:, None], np.arange(N_CEPSTRA)
+@cache
+def cosine_basis(n_bands: int) -> Floats:
+    """The liftered DCT, shape (n_bands, 13)."""
+    band, order = np.arange(n_bands)[:, None], np.arange(N_CEPSTRA)
     lifter = 1 + 11 * np.sin(np.pi * order / 22)
-    return (np.sqrt(2 / N_BANDS) * np.cos(np.pi / N_BANDS * (band + 0.5) * order) * lifter).astype(np.float32)
-
-
-DCT = _liftered_dct()
+    basis: Floats = np.sqrt(2 / n_bands) * np.cos(np.pi / n_bands * (band + 0.5) * order) * lifter
+    return basis.astype(np.float32)
 
 
 def warp_frequencies(hz: Floats, warp: float) -> Floats:
@@ -33,13 +32,13 @@ def warp_frequencies(hz: Floats, warp: float) -> Floats:
 
 
 @lru_cache(maxsize=256)
-def mel_bank(warp: float = 0.0) -> Floats:
-    """Triangular filters, shape (257, 24), that hear the spectrum as warped."""
-    mels = np.log1p(warp_frequencies(np.linspace(0, RATE / 2, N_BINS), warp) / 700)
-    centres, step = np.linspace(np.log1p(_LOWEST_HZ / 700), np.log1p(RATE / 2 / 700), N_BANDS + 2, retstep=True)
+def mel_bank(warp: float = 0.0, n_bands: int = N_BANDS, low_hz: float = 20, high_hz: float = RATE / 2) -> Floats:
+    """Triangular filters, shape (257, n_bands), that hear the spectrum as warped."""
+    mels = np.log1p(warp_frequencies(BIN_HZ, warp) / 700)
+    centres, step = np.linspace(np.log1p(low_hz / 700), np.log1p(high_hz / 700), n_bands + 2, retstep=True)
     bank: Floats = np.maximum(0, 1 - np.abs(mels[:, None] - centres[1:-1]) / step)
     if warp:  # a stretched band keeps its level, though it covers fewer bins
-        bank *= mel_bank().sum(axis=0) / np.maximum(bank.sum(axis=0), 1e-6)
+        bank *= mel_bank(0.0, n_bands, low_hz, high_hz).sum(axis=0) / np.maximum(bank.sum(axis=0), 1e-6)
     return bank.astype(np.float32)
 
 
@@ -52,7 +51,7 @@ def cepstra(spectrum: Spectrum, warp: float = 0.0, floor_db: float | None = None
     bands, energy = spectrum.power @ mel_bank(warp), spectrum.energy
     floor = np.float32(0 if floor_db is None else 10 ** (-floor_db / 10))
     bands += floor * bands.sum() / max(bands.size, 1) + _TINY
-    frames: Floats = np.log(bands, out=bands) @ DCT
+    frames: Floats = np.log(bands, out=bands) @ cosine_basis(N_BANDS)
     frames[:, 0] = np.log(energy + (floor * energy.sum() / max(energy.size, 1) + _TINY))
     return frames
 

@@ -6,12 +6,15 @@ import numpy as np
 from scipy.fft import rfft
 
 from wordshape.arrays import Floats
+from wordshape.audio import RATE
 from wordshape.frontend import _kernels
 
 WINDOW = 400
 HOP = 160
 N_FFT = 512
 N_BINS = N_FFT // 2 + 1
+BIN_HZ = np.linspace(0, RATE / 2, N_BINS)
+DE_EMPHASIS = np.abs(1 - 0.97 * np.exp(-2j * np.pi * BIN_HZ / RATE)) ** -2  # the power gains that undo pre-emphasis
 
 _HAMMING = np.hamming(WINDOW).astype(np.float32)
 _BLOCK = 256  # frames transformed at a time, so that they stay in the cache

@@ -39,6 +39,10 @@ class Utterance:
     def end_s(self) -> float:
         return ((self.stop - 1) * HOP + WINDOW) / RATE
 
+    @property
+    def speech(self) -> Floats:
+        return self.samples[self.first * HOP : (self.stop - 1) * HOP + WINDOW]
+
     def frames(self, warp: float = 0.0, deltas: int = 0) -> Floats:
         """The span's energy and MFCC less their means, with `deltas` orders of deltas; shape (n_frames, 13 to 39)."""
         frames = cepstra(self.spectrum[self.first : self.stop], warp, _FLOOR_DB)

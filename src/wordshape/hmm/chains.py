@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
@@ -11,6 +12,7 @@ from wordshape.errors import InputError
 from wordshape.hmm import _kernels
 
 NEVER = _kernels.NEVER
+MAX_STATES = 1000
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Chains:
     def __post_init__(self) -> None:
         if not 0 < self.sizes.min() <= self.sizes.max() <= len(self.entry) == self.sizes.sum():
             raise InputError("the models' sizes do not add up to their states")
+        if self.sizes.max() > MAX_STATES:
+            raise InputError(f"a model has more than {MAX_STATES} states")
 
     @classmethod
     def strict(cls, stay: Floats) -> "Chains":
@@ -42,24 +46,35 @@ class Chains:
         fields = ("sizes", "moves", "entry", "leave")
         return cls(*(np.concatenate([getattr(part, name) for part in parts], axis=-1) for name in fields))
 
-    @property
+    @cached_property
     def starts(self) -> Ints:
         return np.cumsum(self.sizes) - self.sizes
+
+    def states_of(self, model: int) -> slice:
+        start = int(self.starts[model])
+        return slice(start, start + int(self.sizes[model]))
+
+    def select(self, models: Ints) -> tuple["Chains", Ints]:
+        """Some of the models, and where their states are in this set."""
+        states = np.concatenate([np.arange(self.sizes[model]) + self.starts[model] for model in models])
+        return Chains(self.sizes[models], self.moves.take(states, axis=1), self.entry[states], self.leave[states]), states
 
     def totals(self, scores: Floats) -> Floats:
         """Each model's best path score, shape (n_models,), from frame scores of shape (n_frames, n_states)."""
         best = np.empty((2, len(self.entry) + 2), np.float32)
-        _kernels.lattice(self._checked(scores), self.moves, self.entry, best)
+        _kernels.lattice(_checked(scores, len(self.entry)), self.moves, self.entry, best)
         return np.maximum.reduceat(best[(len(scores) - 1) % 2, 2:] + self.leave, self.starts)
 
-    def align(self, scores: Floats) -> Ints:
-        """The state of each frame on the best path of all, shape (n_frames,)."""
-        return _kernels.best_path(self._checked(scores), self.moves, self.entry, self.leave)
+    def align(self, scores: Floats, states: slice = slice(None)) -> Ints:
+        """The state of each frame on the best path, shape (n_frames,). The scores may cover only one model's `states`."""
+        entry, moves = self.entry[states], np.ascontiguousarray(self.moves[:, states])
+        return _kernels.best_path(_checked(scores, len(entry)), moves, entry, self.leave[states])
 
-    def _checked(self, scores: Floats) -> Floats:
-        if len(scores) == 0 or scores.shape[1:] != self.entry.shape:
-            raise InputError(f"Scores of shape {scores.shape} do not fit {len(self.entry)} states.")
-        return np.ascontiguousarray(scores, np.float32)
+
+def _checked(scores: Floats, n_states: int) -> Floats:
+    if len(scores) == 0 or scores.shape[1:] != (n_states,):
+        raise InputError(f"Scores of shape {scores.shape} do not fit {n_states} states.")
+    return np.ascontiguousarray(scores, np.float32)
 
 
 def stretch(frames: Floats, at_least: int) -> Floats:
@@ -67,4 +82,9 @@ def stretch(frames: Floats, at_least: int) -> Floats:
     frames = np.require(frames, np.float32, "CW")
     if frames.ndim != 2 or frames.size == 0:
         raise InputError(f"Frames must have shape (n_frames, n_dims) with at least one of each, not {frames.shape}.")
-    return frames if len(frames) >= at_least else _kernels.interpolate(frames, np.linspace(0, len(frames) - 1, at_least))
+    return frames if len(frames) >= at_least else interpolate(frames, np.linspace(0, len(frames) - 1, at_least))
+
+
+def interpolate(frames: Floats, places: Floats) -> Floats:
+    """The frames at fractional places, which are held within them; shape (n_places, n_dims)."""
+    return _kernels.interpolate(np.require(frames, np.float32, "CW"), np.clip(places, 0.0, len(frames) - 1.0))

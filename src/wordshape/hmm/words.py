@@ -1,6 +1,6 @@
 """Whole-word HMMs with one diagonal Gaussian a state: the papers' point of comparison."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,9 @@ from wordshape.classify.gaussians import Gaussians
 from wordshape.classify.rows import sum_by_label
 from wordshape.errors import InputError
 from wordshape.hmm.chains import Chains, stretch
+from wordshape.parallel import Progress, silent, spread
+
+N_STATES = 20
 
 _ROUNDS = 6
 _PRIOR_FRAMES = 20.0
@@ -28,12 +31,9 @@ class WordModels:
     def scores(self, frames: Floats) -> Floats:
         """Each word's Viterbi log likelihood per frame, shape (n_words,), for frames of shape (n_frames, n_dims)."""
         frames = stretch(frames, int(self.chains.sizes.max()))
+        if frames.shape[1] != self.states.n_features:
+            raise InputError(f"The models take {self.states.n_features} dimensions, not {frames.shape[1]}.")
         return self.chains.totals(self.states.scores(frames)) / len(frames)
-
-    def n_best(self, frames: Floats, n: int) -> list[tuple[int, float]]:
-        """The `n` likeliest words' indices and scores, best first."""
-        scores = self.scores(frames)
-        return [(int(word), float(scores[word])) for word in np.argsort(-scores, kind="stable")[:n]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,18 +44,38 @@ class WordStatistics:
     scatter: Floats  # (n_states, n_dims)
 
 
-def fit_word(takes: Sequence[Floats], n_states: int = 20) -> WordStatistics:
-    """Viterbi training of one word from equal segments. Each take has shape (n_frames, n_dims)."""
+def fit_words(
+    takes: Sequence[Floats],
+    labels: Ints,
+    n_states: int = N_STATES,
+    *,
+    prepare: Callable[[Floats], Floats] = np.asarray,
+    progress: Progress = silent,
+) -> WordModels:
+    """Viterbi training from equal segments. `prepare` turns a take into frames of shape (n_frames, n_dims)."""
+    if n_states < 1:
+        raise InputError(f"A word needs at least one state, not {n_states}.")
+    words = spread(
+        lambda word: _fit_word([prepare(takes[i]) for i in np.flatnonzero(labels == word)], n_states),
+        range(labels.max() + 1),
+        stage="Fitting word models",
+        progress=progress,
+        local=True,
+    )
+    return _join_words(list(words))
+
+
+def _fit_word(takes: Sequence[Floats], n_states: int) -> WordStatistics:
     takes = [stretch(take, n_states) for take in takes]
     frames, cuts = np.concatenate(takes), np.cumsum([len(take) for take in takes])[:-1]
     paths = [np.arange(len(take)) * n_states // len(take) for take in takes]
     for _ in range(_ROUNDS):
-        model = join_words([_statistics(frames, paths, n_states)])
+        model = _join_words([_statistics(frames, paths, n_states)])
         paths = [model.chains.align(scores) for scores in np.split(model.states.scores(frames), cuts)]
     return _statistics(frames, paths, n_states)
 
 
-def join_words(words: Sequence[WordStatistics]) -> WordModels:
+def _join_words(words: Sequence[WordStatistics]) -> WordModels:
     """The models of a vocabulary, with variances smoothed across it."""
     counts, means = np.concatenate([w.counts for w in words]), np.concatenate([w.means for w in words])
     scatter = np.concatenate([word.scatter for word in words])

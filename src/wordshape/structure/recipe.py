@@ -49,7 +49,10 @@ class Recipe:
 
     def edges(self, frames: Floats) -> Floats:
         """The structure of such frames, shape (n_streams, n_pairs)."""
-        edges = stream_edges(self.events(frames), self.stream_width)
+        return self.edges_between(self.events(frames))
+
+    def edges_between(self, events: Events) -> Floats:
+        edges = stream_edges(events, self.stream_width)
         if self.delta_streams:  # no stream straddles the statics and the deltas
             edges = np.concatenate([edges[: self.n_streams // 2], edges[N_STATIC:]])
         return np.sqrt(edges, out=edges) if self.root else edges

@@ -1,0 +1,49 @@
+"""The `wordshape` command. It translates arguments and prints; each command imports what it needs when it runs."""
+
+import io
+import logging
+import os
+import sys
+
+import typer
+
+from wordshape.cli import live, models, research
+from wordshape.cli.console import Notices, complain
+from wordshape.errors import SettingError, WordshapeError
+
+app = typer.Typer(
+    help="Teach it your words with a few recordings. It then understands other people too, offline.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    research.demo,
+    models.train,
+    models.recognize,
+    models.evaluate,
+    models.inspect,
+    live.listen,
+    live.serve,
+    live.studio,
+    research.structure,
+    research.reproduce,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    logger = logging.getLogger("wordshape")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [Notices()]
+    # Work is spread over clips. BLAS's own threads would only spin beside ours, and take time to start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="wordshape")
+    except (WordshapeError, OSError, MemoryError) as error:
+        complain(str(error) or "There is not enough memory.")
+        sys.exit(2 if isinstance(error, SettingError) else 1)

@@ -1,0 +1,130 @@
+"""Commands that run until they are stopped."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from wordshape.cli import options
+from wordshape.cli.console import describe, level_meter, remark, say, say_json, table
+from wordshape.errors import AudioError, SettingError
+from wordshape.names import PAUSE_S, SENSITIVITY, LabelFormat
+
+if TYPE_CHECKING:
+    from wordshape.arrays import Floats
+
+
+def _list_devices(wanted: bool) -> None:
+    if wanted:
+        from wordshape.audio.microphone import list_microphones
+
+        table(["Device", "Name", "Rate", ""], ((*device[:3], "default" * device.default) for device in list_microphones()))
+        raise Exit
+
+
+def listen(
+    model: options.Model,
+    input: Annotated[str | None, Option(metavar="FILE|-", help="A recording of any length, or - for a pipe.")] = None,
+    json: options.Json = False,
+    output: Annotated[Path | None, Option("--output", "-o", help="Also write .csv, .txt (Audacity) or .TextGrid.")] = None,
+    unknown: Annotated[bool, Option("--unknown", help="Also report the sounds that are turned away.")] = False,
+    pause: Annotated[float, Option(min=0.1, max=5, help="Seconds of quiet that end a word.")] = PAUSE_S,
+    sensitivity: options.Sensitivity = SENSITIVITY,
+    device: Annotated[str | None, Option(help="A microphone's number, or part of its name.")] = None,
+    list_devices: Annotated[
+        bool, Option("--list-devices", is_eager=True, callback=_list_devices, help="List the microphones.")
+    ] = False,
+    raw_rate: Annotated[int | None, Option(help="The pipe is headerless 16-bit mono at this rate.")] = None,
+    encoder: options.Encoder = None,
+) -> None:
+    """Recognise words from the microphone, a pipe or a long recording."""
+    options.check_output(output, model, Path(input) if input else None)
+    if output and output.suffix.lower() not in list(LabelFormat):
+        raise SettingError(f'"{output}" must end in .csv, .txt or .TextGrid, which chooses the format.')
+    if output and output.exists():  # labels are often corrected by hand afterwards
+        raise SettingError(f'"{output}" already exists. Move it away, or name another file.')
+    if raw_rate and input != "-":
+        raise SettingError("--raw-rate goes with --input -.")
+    from wordshape.listen import Listener, write_labels
+    from wordshape.recognizer import Recognizer
+
+    recognizer, found = Recognizer.load(model, encoder=encoder, sensitivity=sensitivity), []
+    recognizer.warm_up()
+    with ExitStack() as stack:
+        chunks, rate = _open_stream(stack, input, device, raw_rate)
+        listener = Listener(recognizer, rate, pause_s=pause)
+        if input is None:
+            chunks = stack.enter_context(level_meter(chunks, lambda: listener.level_db))
+        try:
+            for result in listener.listen(chunks):
+                if result.word is None and not unknown:
+                    continue
+                if output:
+                    found.append(result)
+                if json:
+                    say_json(result.to_json(input))
+                else:
+                    say(f"{result.start:.2f}\t{result.end:.2f}\t{describe(result)}")
+        except KeyboardInterrupt:
+            pass  # the usual way to stop
+        finally:
+            if output:
+                write_labels(found, output, duration_s=listener.seconds, recording=None if input == "-" else input)
+
+
+def _open_stream(stack: ExitStack, input: str | None, device: str | None, raw_rate: int | None) -> "tuple[Iterator[Floats], float]":
+    from wordshape.audio import decode_stream, read_raw
+
+    if input is None:
+        from wordshape.audio.microphone import Microphone
+
+        microphone = stack.enter_context(Microphone(device))
+        remark(f"Listening on {microphone.name}. Ctrl-C stops.")
+        return iter(microphone), microphone.rate
+    if raw_rate:
+        return read_raw(sys.stdin.buffer), raw_rate
+    decoded = decode_stream(sys.stdin.buffer if input == "-" else input)
+    first, rate = next(decoded, (None, 0))
+    if first is None:
+        raise AudioError(f'"{input}" holds no audio.')
+    return chain([first], (chunk for chunk, _ in decoded)), rate
+
+
+def serve(
+    model: options.Model,
+    port: options.Port = 8000,
+    host: Annotated[str, Option(help="Any address but loopback needs a token.")] = "127.0.0.1",
+    token: Annotated[str | None, Option(envvar="WORDSHAPE_TOKEN", help="The bearer token that HTTP asks for.")] = None,
+    wyoming_port: Annotated[int | None, Option(min=0, max=65535, help="Also speak Wyoming, for Home Assistant.")] = None,
+    wyoming_host: Annotated[str, Option(help="Wyoming has no authentication, so it has its own address.")] = "127.0.0.1",
+    language: Annotated[list[str] | None, Option(help="The language that Wyoming names; en by default.")] = None,
+    sentences: Annotated[Path | None, Option(metavar="FILE.json", help="Wyoming's sentence for each word.")] = None,
+    sensitivity: options.Sensitivity = SENSITIVITY,
+    encoder: options.Encoder = None,
+) -> None:
+    """Recognise over HTTP, WebSocket and Wyoming."""
+    with options.extra("serve"):
+        from wordshape.serve import WyomingOptions, read_sentences, run_server
+    from wordshape.recognizer import Recognizer
+
+    recognizer = Recognizer.load(model, encoder=encoder, sensitivity=sensitivity)
+    mapping = read_sentences(sentences, recognizer.words) if sentences else {}
+    wyoming = None if wyoming_port is None else WyomingOptions(wyoming_host, wyoming_port, tuple(language or ["en"]), mapping)
+    run_server(recognizer, host, port, token, wyoming)
+
+
+def studio(
+    folder: Annotated[Path, Argument(metavar="[FOLDER]", help="Where the recordings are kept.")] = Path("recordings"),
+    port: options.Port = 8765,
+    browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
+    frontend: options.Frontend = None,
+    encoder: options.Encoder = None,
+) -> None:
+    """Teach, try and see words in the browser."""
+    with options.extra("serve"):
+        from wordshape.studio import run_studio
+    run_studio(folder, port, frontend, encoder, open_browser=browser)

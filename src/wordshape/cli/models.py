@@ -1,0 +1,173 @@
+"""Commands that make, use and measure a model."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from wordshape.cli import options
+from wordshape.cli.console import complain, describe, progress_bars, rate, remark, say, say_json, table
+from wordshape.errors import AudioError
+from wordshape.names import SENSITIVITY, Method
+
+if TYPE_CHECKING:
+    from wordshape.evaluate import Evaluation
+
+
+def train(
+    corpus: options.Corpus,
+    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
+    method: options.Method = Method.HYBRID,
+    frontend: options.Frontend = None,
+    encoder: options.Encoder = None,
+    seed: options.Seed = 0,
+    pattern: options.Pattern = None,
+    tier: options.Tier = None,
+    skip_bad: options.SkipBad = False,
+    stream_width: options.StreamWidth = 1,
+    events: options.Events = 25,
+    root: options.Root = True,
+    full_covariance: options.FullCovariance = False,
+    delta_streams: options.DeltaStreams = False,
+    mixtures: options.Mixtures = 1,
+    json: options.Json = False,
+) -> None:
+    """Learn words from recordings."""
+    options.check_output(output, corpus)
+    from wordshape.corpus import read_corpus
+    from wordshape.recognizer import Recognizer
+
+    recognizer = Recognizer(
+        method,
+        frontend,
+        encoder=encoder,
+        seed=seed,
+        stream_width=stream_width,
+        n_events=events,
+        root=root,
+        full_covariance=full_covariance,
+        delta_streams=delta_streams,
+        n_mixtures=mixtures,
+    )
+    with progress_bars() as progress:
+        recognizer.fit(read_corpus(corpus, pattern=pattern, tier=tier), skip_bad=skip_bad, progress=progress)
+    recognizer.save(output)
+    facts = recognizer.describe()
+    if json:
+        say_json(facts | {"advice": asdict(recognizer.advice)})
+        return
+    words = ", ".join(recognizer.words[:8]) + (", ..." if len(recognizer.words) > 8 else "")
+    speakers = f" by {_count(facts['speakers'], 'speaker')}" if facts["speakers"] else ""
+    say(f"Saved {output}: {_count(len(recognizer.words), 'word')} ({words}) from {_count(facts['clips'], 'recording')}{speakers}.")
+    for line in recognizer.advice.lines():
+        remark(line)
+
+
+def recognize(
+    model: options.Model,
+    inputs: options.Inputs,
+    json: options.Json = False,
+    sensitivity: options.Sensitivity = SENSITIVITY,
+    encoder: options.Encoder = None,
+) -> None:
+    """Say which word each recording is."""
+    from wordshape.corpus import read_inputs
+    from wordshape.recognizer import Recognizer
+
+    recognizer = Recognizer.load(model, encoder=encoder, sensitivity=sensitivity)
+    clips, failed = read_inputs(inputs), False
+    with progress_bars(wanted=len(clips) > 50) as progress:
+        for clip, result in zip(clips, recognizer.recognize_clips(clips, progress=progress), strict=True):
+            if isinstance(result, AudioError):
+                failed = True
+                complain(str(result))
+                if json:
+                    say_json({"path": clip.name, "error": str(result)})
+            elif json:
+                say_json(result.to_json(clip.name))
+            else:
+                say(f"{clip.name}\t{describe(result)}")
+    raise Exit(int(failed))
+
+
+def evaluate(
+    corpus: options.Corpus,
+    model: Annotated[Path | None, Option(help="Test this model. Without one, cross-validate a method.")] = None,
+    json: options.Json = False,
+    report: Annotated[Path | None, Option(metavar="FILE.html", help="Also write a page, with the misheard clips.")] = None,
+    folds: Annotated[int, Option(min=2, help="Folds of the cross-validation.")] = 5,
+    method: options.Method = Method.HYBRID,
+    frontend: options.Frontend = None,
+    stream_width: options.StreamWidth = 1,
+    seed: options.Seed = 0,
+    sensitivity: options.Sensitivity = SENSITIVITY,
+    encoder: options.Encoder = None,
+    pattern: options.Pattern = None,
+    tier: options.Tier = None,
+    skip_bad: options.SkipBad = False,
+) -> None:
+    """Measure accuracy, with speakers held out."""
+    options.check_output(report, corpus, model)
+    from wordshape import evaluate as protocols
+    from wordshape.corpus import read_corpus
+    from wordshape.recognizer import Recognizer
+
+    if report:
+        with options.extra("plot"):
+            from wordshape.report import write_evaluation
+    clips = read_corpus(corpus, pattern=pattern, tier=tier)
+    with progress_bars() as progress:
+        if model:
+            recognizer = Recognizer.load(model, encoder=encoder, sensitivity=sensitivity)
+            evaluation = protocols.evaluate(recognizer, clips, skip_bad=skip_bad, progress=progress)
+        else:
+            recognizer = Recognizer(
+                method, frontend, stream_width=stream_width, seed=seed, encoder=encoder, sensitivity=sensitivity
+            )
+            evaluation = protocols.cross_validate(recognizer, clips, n_folds=folds, skip_bad=skip_bad, progress=progress)
+    for problem in evaluation.skipped:
+        remark(f"Skipped {problem}")
+    if json:
+        say_json(evaluation.to_json())
+    else:
+        _print_evaluation(evaluation)
+    if report:
+        write_evaluation(evaluation, report, threshold=recognizer.threshold)
+
+
+def inspect(model: options.Model, json: options.Json = False) -> None:
+    """Show what a model knows and how it was made."""
+    from wordshape.recognizer import Recognizer
+
+    recognizer = Recognizer.load(model)
+    facts = recognizer.describe()
+    if json:
+        say_json(facts)
+        return
+    for name, value in facts.items():
+        if isinstance(value, dict):
+            value = ", ".join(f"{key} {part}" for key, part in value.items())
+        if name not in ("words", "takes", "expected_accuracy") and value is not None:
+            say(f"{name.replace('_', ' ') + ':':16}{value}")
+    table(["Word", "Takes"], facts["takes"].items())
+    for line in recognizer.advice.lines():
+        say(line)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _print_evaluation(evaluation: "Evaluation") -> None:
+    say(evaluation.protocol)
+    if evaluation.interval:
+        low, high = evaluation.interval
+        say(f"Accuracy {rate(evaluation.accuracy)} (95% interval {low:.1f} to {high:.1f}) on {_count(len(evaluation.taught), 'clip')}.")
+        say(f"Right and accepted: {rate(evaluation.kept)}.")
+    if evaluation.let_in is not None:
+        say(f"Let in: {rate(evaluation.let_in)} of {_count(len(evaluation.outcomes) - len(evaluation.taught), 'clip')} of words that were not taught.")
+    if evaluation.speakers:
+        table(["Speaker", "Accuracy", "Clips"], ((name, rate(value), n) for name, (value, n) in evaluation.speakers.items()))
+    if evaluation.confusions:
+        table(["Said", "Heard", "Times"], ((said, heard or "(no speech)", n) for said, heard, n in evaluation.confusions[:10]))

@@ -1,0 +1,63 @@
+"""Arguments that several commands share."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from wordshape import names
+from wordshape.errors import InputError, SetupError
+
+Model = Annotated[Path, Argument(metavar="MODEL", help="A model file from `wordshape train`.")]
+Corpus = Annotated[
+    Path,
+    Argument(metavar="CORPUS", help="A folder per word, a manifest, a Kaldi directory, or recordings with TextGrids."),
+]
+Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="Audio files, folders or manifests.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Method = Annotated[names.Method, Option(help="The recogniser.")]
+Frontend = Annotated[
+    names.Frontend | None, Option(help="The default is whisper for hybrid, and mfcc, with no download, for the rest.")
+]
+Encoder = Annotated[
+    Path | None,
+    Option(metavar="FOLDER", help="Read the encoder from here, not from huggingface.co. Or set WORDSHAPE_ENCODER."),
+]
+Sensitivity = Annotated[float, Option(min=0, max=1, help="Higher accepts more; 1 accepts any speech.")]
+Seed = Annotated[int, Option(min=0, help="The same seed gives the same model.")]
+StreamWidth = Annotated[int, Option(min=1, max=13, help="Adjacent cepstral dimensions in each stream.")]
+Events = Annotated[int, Option(min=2, max=100, help="Events in a structure.")]
+Root = Annotated[bool, Option("--root/--plain", help="Take the square root of each distance, or leave it plain.")]
+FullCovariance = Annotated[bool, Option("--full-covariance", help="Give events full covariances within a stream.")]
+DeltaStreams = Annotated[bool, Option("--delta-streams", help="Add streams over the deltas.")]
+Mixtures = Annotated[int, Option(min=1, max=64, help="Gaussians in each word model of gm and lda-lda.")]
+Pattern = Annotated[str | None, Option(help='How names hold the labels, such as "{word}_{speaker}_{take}".')]
+Tier = Annotated[str | None, Option(help="The TextGrid tier that holds the words.")]
+SkipBad = Annotated[bool, Option("--skip-bad", help="Name the bad rows and go on without them.")]
+Port = Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")]
+
+
+def check_output(path: Path | None, *inputs: Path | None) -> None:
+    """Refuse before the work, not after it."""
+    if path is None:
+        return
+    if path.is_dir():
+        raise InputError(f'"{path}" is a folder. Name a file to write.')
+    if path.exists() and any(other and other.exists() and path.samefile(other) for other in inputs):
+        raise InputError(f'"{path}" is also an input. Name another file to write.')
+    if not path.parent.is_dir():
+        raise InputError(f'"{path}" cannot be written: the folder "{path.parent}" does not exist.')
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f'"{path}" cannot be written: the folder "{path.parent}" is read-only.')
+
+
+@contextmanager
+def extra(name: str) -> Iterator[None]:
+    """Around the imports that need an optional part of the install."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SetupError(f'This needs {error.name}. In wordshape\'s folder, run: pip install ".[{name}]"') from error

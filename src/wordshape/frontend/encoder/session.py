@@ -1,0 +1,116 @@
+"""Running the encoder on a spectrum."""
+
+import hashlib
+import os
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wordshape.arrays import Floats
+from wordshape.errors import InputError, ModelError, SetupError
+from wordshape.files import replacing
+from wordshape.frontend.encoder import source
+from wordshape.frontend.spectrum import BIN_HZ, DE_EMPHASIS
+
+LAYERS = (2, 4)
+WIDTH = 384
+N_MELS = 80
+SILENCE = -1.0  # 80 dB below the loudest band, which is at 1
+
+_GRAPH_VERSION = 1  # of the prepared graph in the cache
+_opening = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """A handle on one set of weights. It is cheap to pass to another process, which opens its own session."""
+
+    sha256: str
+    file: Path | None  # None for the published weights
+
+    @classmethod
+    def open(cls, folder: str | os.PathLike[str] | None = None, *, needed: str | None = None) -> "Encoder":
+        """The weights in `folder`, or the published ones. `needed` is the digest of those that a model was trained with."""
+        file = source.named_file(folder)
+        encoder = cls(_digest(file) if file else needed or source.SHA256, file)
+        if needed and encoder.sha256 != needed:
+            raise ModelError(
+                f'The model needs the encoder whose SHA-256 starts {needed[:12]}, and "{file}" is another '
+                f"({encoder.sha256[:12]}). Give the encoder that it was trained with, or train it again."
+            )
+        encoder._session()
+        return encoder
+
+    def __call__(self, power: Floats) -> Floats:
+        """Unit-length layer outputs for every second frame of a spectrum; shape (2, n_frames // 2, 384)."""
+        bands = power[: len(power) // 2 * 2] @ _mel_bank()
+        bands *= np.float32(1) / (bands.max() + np.float32(1e-30))
+        mels = np.log10(np.maximum(bands, 1e-8, out=bands), out=bands) / 4 + 1
+        states: Floats = self._session().run(None, {"mels": with_neighbours(mels)})[0]
+        states /= np.sqrt(np.vecdot(states, states))[..., None]
+        return states
+
+    def _session(self) -> Any:
+        with _opening:
+            return _open_session(self)
+
+
+def with_neighbours(mels: Floats) -> Floats:
+    """Each frame between the one before and the one after, shape (1, n_frames, 240)."""
+    padded = np.concatenate([mels[:1], mels, mels[-1:]])
+    return np.concatenate([padded[:-2], mels, padded[2:]], axis=1)[None]
+
+
+@cache
+def _mel_bank() -> Floats:
+    """Whisper's filters: of equal area, spaced evenly up to 1 kHz and in ratio above (Slaney's scale)."""
+    step = np.log(6.4) / 27
+    mels = np.linspace(0, 15 + np.log(8) / step, N_MELS + 2)
+    hz = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15)))
+    filters = [np.interp(BIN_HZ, hz[i : i + 3], [0, 2 / (hz[i + 2] - hz[i]), 0]) for i in range(N_MELS)]
+    return np.ascontiguousarray((np.stack(filters) * DE_EMPHASIS).T, np.float32)
+
+
+def _digest(file: Path) -> str:
+    with file.open("rb") as opened:
+        return hashlib.file_digest(opened, "sha256").hexdigest()
+
+
+@cache
+def _open_session(encoder: Encoder) -> Any:
+    import onnxruntime
+    from platformdirs import user_cache_path
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # clips are spread over the cores
+    options.log_severity_level = 4
+    options.add_session_config_entry("session.x64quantprecision", "1")  # int8 products overflow on x86 without VNNI
+    prepared = user_cache_path("wordshape") / f"encoder-{_GRAPH_VERSION}-{encoder.sha256}.onnx"
+    with suppress(Exception):  # a missing or damaged copy is made again
+        return onnxruntime.InferenceSession(prepared, options, providers=["CPUExecutionProvider"])
+    graph = _prepare(encoder)
+    with suppress(OSError, InputError):  # with nowhere to write, each process prepares its own
+        prepared.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(prepared) as draft:
+            draft.write_bytes(graph)
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+
+def _prepare(encoder: Encoder) -> bytes:
+    from wordshape.frontend.encoder.graph import prepare
+
+    if encoder.file is None and encoder.sha256 != source.SHA256:
+        raise ModelError(
+            f"The model needs an encoder of its own, whose SHA-256 starts {encoder.sha256[:12]}. Give its folder as "
+            "--encoder FOLDER."
+        )
+    file = encoder.file or source.fetch()
+    if _digest(file) != encoder.sha256:
+        raise SetupError(f'The encoder "{file}" is damaged. Delete it, and it will be downloaded again.')
+    return prepare(file)

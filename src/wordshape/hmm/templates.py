@@ -1,0 +1,68 @@
+"""Word HMMs whose states score a frame by cosine, after whitening away what varies within a state."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from wordshape.arrays import Floats
+from wordshape.hmm.chains import NEVER, Chains
+
+_SKIP = -0.1
+
+
+def word_chain(n_states: int) -> Chains:
+    """A word whose states may be skipped, between two optional states for the background."""
+    moves, entry = np.zeros((3, n_states + 2), np.float32), np.full(n_states + 2, NEVER)
+    moves[2], entry[:3] = _SKIP, (0, 0, _SKIP)
+    moves[1, 0] = moves[2, :2] = NEVER
+    return Chains(np.array([n_states + 2]), moves, entry, entry[::-1].copy())
+
+
+@dataclass(frozen=True)
+class Templates:
+    """A frame has one vector in each group, such as a layer of the encoder. Each group has its own whitening."""
+
+    centre: Annotated[Floats, "groups dims"]
+    whitening: Annotated[Floats, "groups dims dims"]
+    states: Annotated[Floats, "states groups dims"]  # each of a length that is its group's weight
+    softness: float
+
+    @classmethod
+    def fit(
+        cls, means: Floats, counts: Floats, within: Floats, weights: Floats, shrinkage: float, softness: float
+    ) -> "Templates":
+        """From the states' means (n_states, n_groups, n_dims) and weights, and the covariance within them."""
+        from scipy.linalg import solve_triangular
+
+        shares = (counts / counts.sum()).astype(np.float32)
+        centre = np.tensordot(shares, means, 1)
+        means = means - centre
+        variances = np.tensordot(shares, means**2, 1) + within.diagonal(axis1=1, axis2=2)
+        scales = (variances + 1e-6 * variances.mean() + 1e-20) ** -0.5
+        whitening = np.empty_like(within)
+        for group, scale in enumerate(scales):
+            covariance = within[group] * np.outer(scale, scale)
+            covariance *= (1 - shrinkage) * len(scale) / max(covariance.trace(), 1e-3)
+            covariance[np.diag_indices(len(scale))] += shrinkage
+            whitening[group] = solve_triangular(np.linalg.cholesky(covariance), np.diag(scale), lower=True).T
+        states = (means.transpose(1, 0, 2) @ whitening).transpose(1, 0, 2)
+        states *= weights[:, None] / (np.linalg.norm(states, axis=2, keepdims=True) + 1e-20)
+        return cls(centre, whitening, np.ascontiguousarray(states), softness)
+
+    @property
+    def rows(self) -> Floats:
+        """The states, shape (n_states, n_groups * n_dims)."""
+        return self.states.reshape(len(self.states), -1)
+
+    def embed(self, frames: Floats) -> Floats:
+        """Frames (n_groups, n_views, n_steps, n_dims) as (n_views, n_steps, n_groups * n_dims), to multiply by `rows`.
+
+        Softness leaves a frame near the centre short, so that its direction, which is mostly noise, counts for less.
+        """
+        n_groups, n_views, n_steps, n_dims = frames.shape
+        points = (frames.reshape(n_groups, -1, n_dims) - self.centre[:, None]) @ self.whitening
+        squares = np.vecdot(points, points)
+        squares += abs(self.softness) * squares.mean(axis=1, keepdims=True) + 1e-20
+        points *= np.sqrt((1 + abs(self.softness)) / squares)[..., None]
+        return points.transpose(1, 0, 2).reshape(n_views, n_steps, -1)

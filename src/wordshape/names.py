@@ -1,0 +1,50 @@
+"""Choices and limits that the command line shows before it loads anything heavy."""
+
+from enum import StrEnum
+
+
+class Method(StrEnum):
+    HYBRID = "hybrid"
+    RDSA = "rdsa"
+    LDA_SVM = "lda-svm"
+    SVM = "svm"
+    LDA_LDA = "lda-lda"
+    NN = "nn"
+    NM = "nm"
+    MD = "md"
+    GM = "gm"
+    HMM = "hmm"
+
+
+class Frontend(StrEnum):
+    MFCC = "mfcc"
+    WHISPER = "whisper"
+
+
+class Study(StrEnum):
+    EDGES = "edges"
+    ENSEMBLE = "ensemble"
+    GRID = "grid"
+    METHODS = "methods"
+    SPEAKERS = "speakers"
+    WARP = "warp"
+    SVM = "svm"
+    ERRORS = "errors"
+
+
+class LabelFormat(StrEnum):
+    CSV = ".csv"
+    AUDACITY = ".txt"
+    TEXTGRID = ".textgrid"
+
+
+SENSITIVITY = 0.5
+PAUSE_S = 0.3
+
+MAX_CLIP_S = 30
+MAX_FILE_BYTES = 256 * 2**20
+MAX_LISTING_BYTES = 256 * 2**20
+MAX_MODEL_BYTES = 2 * 2**30
+MAX_WORDS = 5_000
+MAX_STORED_CLIPS = 20_000  # for the methods that keep every clip
+MAX_SVM_WORDS = 1_000

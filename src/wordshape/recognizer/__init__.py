@@ -1,0 +1,7 @@
+"""The methods, their confidence, and the model file."""
+
+from wordshape.recognizer.advice import Advice, Note
+from wordshape.recognizer.recognizer import Recognizer
+from wordshape.recognizer.result import Alternative, Result
+
+__all__ = ["Advice", "Alternative", "Note", "Recognizer", "Result"]

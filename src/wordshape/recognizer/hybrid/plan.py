@@ -1,0 +1,67 @@
+"""Which takes make each model, which are held out together, and how many copies there is time for."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from statistics import median
+
+from wordshape.corpus import UNKNOWN, Clip, Corpus
+from wordshape.frontend.excerpt import STEP
+from wordshape.hmm.chains import MAX_STATES
+from wordshape.recognizer.hybrid.statistics import Take
+
+N_FOLDS = 4
+MAX_NEGATIVES = 300
+
+_MOST_COPIES = 12
+_FRAME_BUDGET = 300_000  # of all copies together: a large corpus has variety of its own
+_PROBE_BUDGET = 1600
+_STRUCTURE_BUDGET = 3000
+
+
+@dataclass(frozen=True)
+class Plan:
+    jobs: list[tuple[int, list[Take]]]  # the number of states and the takes, for each word and then each negative
+    n_copies: int
+    by_speaker: bool  # whether the folds hold out speakers, and not takes
+
+
+def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], steps_per_state: float) -> Plan:
+    """`lengths` are the clips' speech spans in frames."""
+    length = dict(zip(clips, lengths, strict=True))
+    groups: dict[str, list[Clip]] = defaultdict(list)
+    for clip in clips:
+        groups[clip.word].append(clip)
+    spoken = Corpus(clip for clip in clips if clip.word != UNKNOWN)
+    by_speaker = len(spoken.speakers) > 1 and all(clip.speaker for clip in spoken)
+    speaker_folds = {name: 1 + number % N_FOLDS for number, name in enumerate(spoken.speakers)} if by_speaker else {}
+    n_tested, n_structures = max(2, _PROBE_BUDGET // len(words)), max(2 * N_FOLDS, _STRUCTURE_BUDGET // len(words))
+    n_probes = 2 if 2 * len(spoken) <= _PROBE_BUDGET else 1
+    models = []
+    for word in words:
+        folds = {clip: speaker_folds.get(clip.speaker or "", 1 + i % N_FOLDS) for i, clip in enumerate(groups[word])}
+        can_spare = len(set(folds.values())) > 1
+        models.append(
+            [
+                Take(clip, folds[clip] * can_spare, n_probes * (can_spare and i < n_tested), i < n_structures)
+                for i, clip in enumerate(_interleave(groups[word], folds))
+            ]
+        )
+    negatives = groups[UNKNOWN][:: len(groups[UNKNOWN]) // (MAX_NEGATIVES + 1) + 1]
+    models += [[Take(clip, 1 + i % N_FOLDS, 1, True)] for i, clip in enumerate(negatives)]
+    sizes = [round(median(length[take.clip] for take in takes) / STEP / steps_per_state) for takes in models]
+    n_frames = sum(length[take.clip] + 40 for takes in models for take in takes)
+    jobs = [(min(max(size, 4), MAX_STATES - 2), takes) for size, takes in zip(sizes, models, strict=True)]
+    return Plan(jobs, min(max(_FRAME_BUDGET // n_frames, 1), _MOST_COPIES), by_speaker)
+
+
+def _interleave(clips: list[Clip], folds: dict[Clip, int]) -> list[Clip]:
+    """In an order whose every beginning is spread over the folds and speakers."""
+
+    def alternate(groups: list[list[Clip]]) -> list[Clip]:
+        return [clip for clip in chain.from_iterable(zip_longest(*groups)) if clip]
+
+    nested: dict[int, dict[str | None, list[Clip]]] = defaultdict(lambda: defaultdict(list))
+    for clip in clips:
+        nested[folds[clip]][clip.speaker].append(clip)
+    return alternate([alternate(list(speakers.values())) for speakers in nested.values()])
