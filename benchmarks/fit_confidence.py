@@ -101,7 +101,7 @@ def fit(frontend, draws):
         hybrid = recognizer._trained.model
         for clip in (clip for clip in test if clip not in sounds):
             utterance = find_utterance(clip.load())
-            sounds[clip] = utterance and Sound(Excerpt.of(utterance), encoder, hybrid.recipe)
+            sounds[clip] = utterance and Sound(Excerpt.of(utterance.tightened()), encoder, hybrid.recipe)
         rows += spread(partial(observe, recognizer, hybrid, sounds), [clip for clip in test if sounds[clip]])
     margins = [margin for _, _, margin in rows if margin is not None]
     losses = {k: sum(np.logaddexp.reduce(k * margin) for margin in margins) for k in range(15, 80, 5)}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from wordshape.corpus import Clip as Clip
     from wordshape.corpus import Corpus as Corpus
+    from wordshape.corpus import read_corpus as read_corpus
     from wordshape.errors import InputError as InputError
     from wordshape.errors import WordshapeError as WordshapeError
     from wordshape.estimators import MFCC as MFCC
@@ -19,15 +20,17 @@ if TYPE_CHECKING:
     from wordshape.estimators import Structure as Structure
     from wordshape.estimators import TwoStageLDA as TwoStageLDA
     from wordshape.estimators import WordHMM as WordHMM
+    from wordshape.listen import Listener as Listener
     from wordshape.recognizer import Recognizer as Recognizer
     from wordshape.recognizer import Result as Result
 
 # Names load on first use, so that a program pays only for the libraries behind the ones that it needs.
 _EXPORTS = {
-    "corpus": "Clip Corpus",
+    "corpus": "Clip Corpus read_corpus",
     "errors": "InputError WordshapeError",
     "estimators": "MFCC RDSA SVM GaussianModel MahalanobisDistance NearestMean NearestNeighbour StreamLDASVM "
     "Structure TwoStageLDA WordHMM",
+    "listen": "Listener",
     "recognizer": "Recognizer Result",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

@@ -42,6 +42,7 @@ SENSITIVITY = 0.5
 PAUSE_S = 0.3
 
 MAX_CLIP_S = 30
+MAX_SOUND_S = 10  # in a stream, a longer sound is cut here
 MAX_FILE_BYTES = 256 * 2**20
 MAX_LISTING_BYTES = 256 * 2**20
 MAX_MODEL_BYTES = 2 * 2**30

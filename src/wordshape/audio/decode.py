@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordshape.arrays import Floats
-from wordshape.audio.samples import as_float, checked_rate, standardise
+from wordshape.audio.samples import Pcm, as_float, checked_rate, standardise
 from wordshape.errors import AudioError, TooLongError
 from wordshape.names import MAX_CLIP_S, MAX_FILE_BYTES
 
@@ -64,6 +64,13 @@ def decode_stream(audio: str | os.PathLike[str] | IO[bytes]) -> Iterator[tuple[F
     with _opened(audio) as file:
         for part, rate in _decode(file, 0):
             yield as_float(part), rate
+
+
+def read_raw(pipe: IO[bytes]) -> Iterator[Floats]:
+    """Headerless 16-bit mono samples, as they arrive."""
+    pcm, source = Pcm(), _Source(pipe)
+    while data := source.read(65536):
+        yield pcm.unpack(data)
 
 
 def _check_length(seconds: float) -> None:

@@ -107,6 +107,24 @@ class Converter:
         return mono
 
 
+class Pcm:
+    """Unpacks little-endian signed integers that may be cut anywhere, even within a sample."""
+
+    def __init__(self, width: int = 2, channels: int = 1) -> None:
+        if type(width) is not int or type(channels) is not int or not (1 <= width <= 4 and 1 <= channels <= MAX_CHANNELS):
+            raise AudioError(f"Samples must be 1 to 4 bytes wide, in 1 to {MAX_CHANNELS} channels.")
+        self._width, self._channels, self._rest = width, channels, b""
+
+    def unpack(self, data: bytes) -> Floats:
+        """Shape (n_samples, n_channels)."""
+        data = self._rest + data
+        whole = len(data) - len(data) % (self._width * self._channels)
+        self._rest = data[whole:]
+        wide = np.zeros((whole // self._width, 4), np.uint8)
+        wide[:, 4 - self._width :] = np.frombuffer(data, np.uint8, whole).reshape(-1, self._width)
+        return as_float(wide.view("<i4").reshape(-1, self._channels))
+
+
 def wav_bytes(samples: Floats) -> bytes:
     """Mono samples at 16 kHz as a 16-bit WAV file."""
     data = io.BytesIO()

@@ -41,13 +41,15 @@ class Projections:
         if not 0 <= shrinkage <= 1:
             raise SettingError(f"The shrinkage must be from 0 to 1, not {shrinkage}.")
         kept = max(1, min(len(moments.means) - 1, subsets.shape[1], n_components or len(moments.means)))
-        fitted = spread(
-            lambda member: _discriminants(rows, labels, moments, subsets[member], shrinkage)[:, :kept],
-            range(len(subsets)),
-            stage="Fitting discriminants",
-            progress=progress,
-            local=True,
-        )
+        overlapping = subsets.size * subsets.shape[1] > rows.shape[1] ** 2  # then one scatter of everything is less work
+        whole = _scatter(rows, labels, moments, np.arange(rows.shape[1])) if overlapping else None
+
+        def fit_member(member: int) -> Floats:
+            subset = subsets[member]
+            scatter = _scatter(rows, labels, moments, subset) if whole is None else whole[subset].take(subset, axis=1)
+            return _discriminants(scatter, moments, subset, shrinkage)[:, :kept]
+
+        fitted = spread(fit_member, range(len(subsets)), stage="Fitting discriminants", progress=progress, local=True)
         return cls(moments.centre, subsets, np.ascontiguousarray(np.stack(list(fitted))))
 
     @property
@@ -64,16 +66,21 @@ class Projections:
         return self.project(rows).transpose(1, 0, 2).reshape(len(rows), -1)
 
 
-def _discriminants(rows: Rows, labels: Ints, moments: Moments, subset: Ints, shrinkage: float) -> Floats:
-    """Whiten by the within-class covariance; the discriminants are then the principal axes of the class means."""
-    means, scale = moments.means[:, subset], moments.pooled[subset] ** -0.5
-    within = np.zeros((len(subset), len(subset)), rows.dtype)
+def _scatter(rows: Rows, labels: Ints, moments: Moments, subset: Ints) -> Floats:
+    """The within-class scatter of some features (eq. 6)."""
+    means, scatter = moments.means.take(subset, axis=1), np.zeros((len(subset), len(subset)), rows.dtype)
     for block in blocks(rows):
         residuals = rows[block].take(subset, axis=1)
         residuals -= means[labels[block]]
-        within += residuals.T @ residuals
+        scatter += residuals.T @ residuals
+    return scatter
+
+
+def _discriminants(within: Floats, moments: Moments, subset: Ints, shrinkage: float) -> Floats:
+    """Whiten by the within-class scatter, which is overwritten. The discriminants are the class means' axes there."""
+    means, scale = moments.means[:, subset], moments.pooled[subset] ** -0.5
     within *= np.outer(scale, scale * ((1 - shrinkage) / max(moments.freedom, 1)))
-    within[np.diag_indices_from(within)] += max(shrinkage, 1e4 * np.finfo(rows.dtype).eps)
+    within[np.diag_indices_from(within)] += max(shrinkage, 1e4 * np.finfo(within.dtype).eps)
     factor = np.linalg.cholesky(within)
     between = ((means - moments.centre[subset]) * scale * np.sqrt(moments.counts)).T
     axes = np.linalg.svd(solve_triangular(factor, between, lower=True, check_finite=False), full_matrices=False).U

@@ -70,11 +70,15 @@ class Ensemble:
         return combine(self.distances(rows), vote=self.vote)
 
 
-def combine(distances: Floats, *, vote: bool = False) -> Floats:
-    """Minus the members' mean distance (eq. 9), or their votes with ties going to that distance."""
-    mean: Floats = distances.mean(axis=0)
+def combine(distances: Floats, *, vote: bool = False, cumulative: bool = False) -> Floats:
+    """Minus the members' summed distance (eq. 9) over their number, or their votes with ties going to that distance.
+
+    `cumulative` gives the scores of the first member, the first two and so on, along a new first axis.
+    """
+    add = np.cumsum if cumulative else np.sum
+    mean: Floats = add(distances, axis=0) / len(distances)
     if not vote:
         return -mean
-    votes = (distances.argmin(axis=2)[..., None] == np.arange(distances.shape[2])).sum(axis=0, dtype=mean.dtype)
+    votes = add(distances.argmin(axis=2)[..., None] == np.arange(distances.shape[2]), axis=0, dtype=mean.dtype)
     scores: Floats = votes + 0.5 / (1 + mean)
     return scores

@@ -29,14 +29,19 @@ def make_copy(utterance: Utterance, places: Ints, rng: np.random.Generator) -> E
         level = samples[CONTEXT * HOP : -CONTEXT * HOP].std() * 10 ** (-rng.uniform(*_SNR_DB) / 20)
         samples += level * make_noise(len(samples), rng)
     spectrum = power_spectrum(samples)
-    sources = warp_frequencies(BIN_HZ, rng.uniform(-_WARP, _WARP))
-    # The warp moves the voice's spectrum, not the pre-emphasis.
-    gains = _microphone(rng) * np.clip(np.interp(sources, BIN_HZ, DE_EMPHASIS) / DE_EMPHASIS, 0.2, 5)
+    power = warp_power(spectrum.power, rng.uniform(-_WARP, _WARP)) * _microphone(rng).astype(np.float32)
     tempo = np.exp(rng.uniform(-_TEMPO, _TEMPO))
     times = np.linspace(0, len(spectrum) - 1, round(len(spectrum) * tempo))
-    power = interpolate(interpolate(spectrum.power.T, sources / BIN_HZ[1]).T, times) * gains.astype(np.float32)
     energy = interpolate(spectrum.energy[:, None], times)[:, 0]
-    return Excerpt(Spectrum(power, energy), round(CONTEXT * tempo), np.round(places * tempo).astype(np.int64))
+    return Excerpt(Spectrum(interpolate(power, times), energy), round(CONTEXT * tempo), np.round(places * tempo).astype(np.int64))
+
+
+def warp_power(power: Floats, warp: float) -> Floats:
+    """Power spectra of shape (n_frames, 257) as a shorter vocal tract, or for a negative warp a longer, would give them."""
+    sources = warp_frequencies(BIN_HZ, -warp)
+    # The warp moves the voice's spectrum, not the pre-emphasis.
+    gains = np.clip(np.interp(sources, BIN_HZ, DE_EMPHASIS) / DE_EMPHASIS, 0.1, 10).astype(np.float32)
+    return np.ascontiguousarray(interpolate(power.T, sources / BIN_HZ[1]).T) * gains
 
 
 def reverberate(samples: Floats, rng: np.random.Generator) -> Floats:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordshape.arrays import Floats
 from wordshape.audio import RATE
@@ -18,6 +19,7 @@ _RANGE_DB = 34.0  # speech reaches this far below its peak
 _OVER_NOISE_DB = 4.0
 _CLOSURE = 15  # frames of silence within a word, as before a stop's burst
 _PAUSE = 100  # frames of silence between the words of a phrase
+_LONGEST_GAP = 30
 _SOLID_SHARE = 0.1  # of the main sound's weight, for a sound beyond a pause to count
 _FLOOR_DB = 30.0
 
@@ -30,6 +32,7 @@ class Utterance:
     spectrum: Spectrum
     first: int
     stop: int
+    loud: NDArray[np.bool_] | None = None  # (n_frames,)
 
     @property
     def start_s(self) -> float:
@@ -43,6 +46,18 @@ class Utterance:
     def speech(self) -> Floats:
         return self.samples[self.first * HOP : (self.stop - 1) * HOP + WINDOW]
 
+    def tightened(self) -> "Utterance":
+        """With its long pauses cut short, so that a halting phrase matches a fluent one."""
+        if self.loud is None or self.stop - self.first < 2 * _LONGEST_GAP:
+            return self
+        loud = self.first + np.flatnonzero(self.loud[self.first : self.stop])
+        gaps = np.flatnonzero(np.diff(loud) > _LONGEST_GAP)
+        if len(gaps) == 0:
+            return self
+        cuts = np.stack([loud[gaps] + _LONGEST_GAP // 2, loud[gaps + 1] - _LONGEST_GAP // 2], axis=1)
+        samples = np.concatenate(np.split(self.samples, cuts.ravel() * HOP)[::2])
+        return Utterance(samples, power_spectrum(samples), self.first, self.stop - int(np.diff(cuts).sum()))
+
     def frames(self, warp: float = 0.0, deltas: int = 0) -> Floats:
         """The span's energy and MFCC less their means, with `deltas` orders of deltas; shape (n_frames, 13 to 39)."""
         frames = cepstra(self.spectrum[self.first : self.stop], warp, _FLOOR_DB)
@@ -50,8 +65,11 @@ class Utterance:
         return add_deltas(frames, deltas) if deltas else frames
 
 
-def find_utterance(samples: Floats) -> Utterance | None:
-    """The speech in mono samples at 16 kHz, or None if there is only silence, steady noise or a click."""
+def find_utterance(samples: Floats, pause_s: float = 0) -> Utterance | None:
+    """The speech in mono samples at 16 kHz, or None if there is only silence, steady noise or a click.
+
+    Sounds up to a second apart, or `pause_s` if that is longer, are one utterance.
+    """
     spectrum = power_spectrum(samples)
     if len(spectrum) < _LASTING:
         return None
@@ -59,7 +77,8 @@ def find_utterance(samples: Floats) -> Utterance | None:
     if peak < _LEAST_RISE_DB:
         return None
     threshold = max(peak - _RANGE_DB, min(_OVER_NOISE_DB, peak / 2))
-    return Utterance(samples, spectrum, *_kernels.join_runs(levels, threshold, _CLOSURE, _PAUSE, _SOLID_SHARE))
+    first, stop = _kernels.join_runs(levels, threshold, _CLOSURE, max(_PAUSE, round(pause_s * RATE / HOP) + 20), _SOLID_SHARE)
+    return Utterance(samples, spectrum, first, stop, levels > threshold)
 
 
 def whole_utterance(samples: Floats) -> Utterance:

@@ -1,14 +1,21 @@
 """Recognising the words in a stream."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
+from wordshape.arrays import Floats
 from wordshape.audio import RATE
 from wordshape.frontend import find_utterance
 from wordshape.listen.segmenter import Segment, Segmenter
 from wordshape.names import PAUSE_S
 from wordshape.recognizer import Recognizer, Result
+
+
+class Heard(NamedTuple):
+    result: Result
+    samples: Floats  # the sound, at 16 kHz
 
 
 class Listener:
@@ -22,6 +29,8 @@ class Listener:
         recognizer.warm_up()
         self.recognizer = recognizer
         self._segmenter = Segmenter(rate, pause_s=pause_s)
+        self._pause_s = pause_s
+        self._answered = True  # whether the last sound was accepted
 
     @property
     def level_db(self) -> float:
@@ -35,11 +44,15 @@ class Listener:
 
     def feed(self, chunk: ArrayLike) -> list[Result]:
         """The results for the sounds that ended in this chunk."""
+        return [heard.result for heard in self.hear(chunk)]
+
+    def hear(self, chunk: ArrayLike) -> list[Heard]:
+        """As `feed`, with each sound's samples."""
         return self._recognize(self._segmenter.feed(chunk))
 
     def finish(self) -> list[Result]:
         """End the stream, and give the result for a sound that was still going."""
-        return self._recognize(self._segmenter.finish())
+        return [heard.result for heard in self._recognize(self._segmenter.finish())]
 
     def listen(self, chunks: Iterable[ArrayLike]) -> Iterator[Result]:
         """Feed every chunk, then finish."""
@@ -47,6 +60,17 @@ class Listener:
             yield from self.feed(chunk)
         yield from self.finish()
 
-    def _recognize(self, segments: list[Segment]) -> list[Result]:
-        found = ((segment, find_utterance(segment.samples)) for segment in segments)
-        return [self.recognizer.recognize_utterance(heard).shifted(segment.start_s) for segment, heard in found if heard]
+    def _recognize(self, segments: list[Segment]) -> list[Heard]:
+        found = []
+        for segment in segments:
+            # A long closure can split a word, whose first part is then turned away. The whole gets a hearing too.
+            options = [segment] if self._answered or segment.joined is None else [segment, segment.joined]
+            heard = max(map(self._hear_one, options), key=lambda one: one.result.confidence)
+            self._answered = heard.result.word is not None
+            if heard.result.best is not None:
+                found.append(heard)
+        return found
+
+    def _hear_one(self, segment: Segment) -> Heard:
+        result = self.recognizer.recognize_utterance(find_utterance(segment.samples, self._pause_s))
+        return Heard(result.shifted(segment.start_s), segment.samples)

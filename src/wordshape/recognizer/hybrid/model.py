@@ -40,7 +40,7 @@ class Hybrid:
     @classmethod
     def with_defaults(cls, recipe: Recipe, parts: Parts, takes: Ints, several_voices: bool) -> "Hybrid":
         with_encoder = parts.encoder is not None
-        weights, sharpness = ([1, 0.15, 1, 0.001], 45.0) if with_encoder else ([0, 1, 1, 0.003], 40.0)
+        weights, sharpness = ([1, 0.15, 1, 0.001], 55.0) if with_encoder else ([0, 1, 1, 0.003], 55.0)
         calibration = default_calibration(with_encoder=with_encoder)
         return cls(recipe, parts, takes, several_voices, np.array(weights, np.float32), sharpness, calibration, 0.0)
 
@@ -54,7 +54,7 @@ class Hybrid:
 
     def judge(self, utterance: Utterance, encoder: Encoder | None) -> tuple[Floats, Floats]:
         """Each word's score and the chance that it was said, both of shape (n_words,)."""
-        evidence = self.parts.weigh(Sound(Excerpt.of(utterance), encoder, self.recipe))
+        evidence = self.parts.weigh(Sound(Excerpt.of(utterance.tightened()), encoder, self.recipe))
         scores = self.fuse(evidence)
         odds = self.log_odds(evidence, int(scores[: self.n_words].argmax()))
         shares = np.exp(abs(self.sharpness) * (scores - scores.max()))

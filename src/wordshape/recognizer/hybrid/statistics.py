@@ -82,7 +82,7 @@ def _hear(copier: Copier, take: Take, weights: Floats) -> _Heard:
     utterance = find_utterance(take.clip.load())
     if utterance is None:
         raise AudioError(f"{take.clip.title} changed during training.")
-    sounds = list(copier.sounds(utterance))
+    sounds = list(copier.sounds(utterance.tightened()))
     streams = zip(*(sound.streams for sound in sounds), strict=True)
     return _Heard(take, sounds, [np.tensordot(weights, frames, 1).transpose(1, 0, 2) for frames in streams])
 

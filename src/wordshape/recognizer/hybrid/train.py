@@ -49,4 +49,5 @@ def fit_hybrid(
 
 
 def _span_length(utterance: Utterance) -> int:
-    return utterance.stop - utterance.first
+    tight = utterance.tightened()
+    return tight.stop - tight.first

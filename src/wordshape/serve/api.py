@@ -1,0 +1,114 @@
+"""The HTTP and WebSocket API."""
+
+import asyncio
+from copy import copy
+from dataclasses import dataclass
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Annotated, Any
+
+from fastapi import FastAPI, Query, Request, WebSocket
+from fastapi.responses import HTMLResponse, JSONResponse
+
+from wordshape.listen import Listener
+from wordshape.names import MAX_CLIP_S, PAUSE_S
+from wordshape.recognizer import Recognizer
+from wordshape.serve import limits
+from wordshape.serve.guard import Guard
+from wordshape.serve.transport import read_body, read_stream, reply_to_errors, talking
+
+_STREAMS = (
+    "For a stream, open a WebSocket to /stream?rate=16000 and send 16-bit little-endian samples in binary messages. "
+    "It also takes channels, pause and sensitivity. Each sound's result comes back as JSON. A text message ends the "
+    "stream."
+)
+_AUDIO_BODY = {
+    "requestBody": {"required": True, "content": {"audio/*": {"schema": {"type": "string", "format": "binary"}}}}
+}
+
+Sensitivity = Annotated[float | None, Query(ge=0, le=1, description="Higher accepts more.")]
+
+
+@dataclass
+class RunnerUp:
+    word: str
+    confidence: float
+
+
+@dataclass
+class Recognition:
+    """The word is null when the sound is turned away, and the best word is null when there is no speech."""
+
+    path: None
+    word: str | None
+    best: str | None
+    confidence: float
+    alternatives: list[RunnerUp]
+    start: float | None
+    end: float | None
+
+
+@dataclass
+class Refusal:
+    error: str
+
+
+_REPLIES: dict[int | str, dict[str, Any]] = {200: {"model": Recognition, "description": "The result."}} | {  # type: ignore[assignment]
+    status: {"model": Refusal, "description": text}
+    for status, text in {
+        400: "The body is not audio.",
+        401: "The token is missing or wrong.",
+        408: "The body came too slowly.",
+        413: f"The file is over {limits.MAX_BODY_BYTES >> 20} MB or {MAX_CLIP_S} s.",
+        422: "A parameter is out of range.",
+    }.items()
+}
+
+
+def make_app(recognizer: Recognizer, token: str | None = None) -> FastAPI:
+    """With no token, the app answers only to loopback names."""
+    # FastAPI's own pages load their scripts from the internet.
+    app = FastAPI(title="wordshape", version=version("wordshape"), description=_STREAMS, docs_url=None, redoc_url=None)
+    app.add_middleware(Guard, token=token, open_paths=("/health", "/docs", "/openapi.json"))
+    reply_to_errors(app)
+
+    def tuned(sensitivity: float | None) -> Recognizer:
+        if sensitivity is None:
+            return recognizer
+        other = copy(recognizer)
+        other.sensitivity = sensitivity
+        return other
+
+    @app.post("/recognize", responses=_REPLIES, openapi_extra=_AUDIO_BODY)
+    async def recognize(request: Request, sensitivity: Sensitivity = None) -> JSONResponse:
+        """Say which word an audio file is. The body is the file, in any common format."""
+        result = await asyncio.to_thread(tuned(sensitivity).recognize, await read_body(request))
+        return JSONResponse(result.to_json())
+
+    @app.websocket("/stream")
+    async def stream(
+        socket: WebSocket, rate: int = 16000, channels: int = 1, pause: float = PAUSE_S, sensitivity: float | None = None
+    ) -> None:
+        async with talking(socket):
+            listener = Listener(tuned(sensitivity), rate, pause_s=pause)
+            async for chunk in read_stream(socket, rate, channels):
+                for result in await asyncio.to_thread(listener.feed, chunk):
+                    await socket.send_json(result.to_json())
+            for result in await asyncio.to_thread(listener.finish):
+                await socket.send_json(result.to_json())
+
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        """Answer once the model is ready. Needs no token."""
+        return {"status": "ok"}
+
+    @app.get("/model")
+    async def model() -> dict[str, Any]:
+        """Describe the model, as `wordshape inspect --json` does."""
+        return recognizer.describe()
+
+    @app.get("/docs", include_in_schema=False)
+    async def docs() -> HTMLResponse:
+        return HTMLResponse(files(__package__).joinpath("docs.html").read_bytes())
+
+    return app

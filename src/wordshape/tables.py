@@ -1,0 +1,19 @@
+"""CSV files that are safe to open in a spreadsheet."""
+
+import csv
+import os
+from collections.abc import Iterable, Sequence
+
+from wordshape.files import replacing
+
+
+def write_csv(path: str | os.PathLike[str], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """UTF-8 with the mark that Excel needs. Text that would be run as a formula gets an apostrophe before it."""
+    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(_inert, header))
+        writer.writerows(map(_inert, row) for row in rows)
+
+
+def _inert(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
