@@ -1,0 +1,48 @@
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from support import STRANGER, require_encoder, run, write_wav
+
+from wordshape import Recognizer
+from wordshape.errors import ModelError, SetupError
+from wordshape.frontend import power_spectrum
+from wordshape.frontend.encoder import Encoder, session, source
+from wordshape.synth import speak
+
+
+def test_the_short_graph_agrees_with_the_published_one_on_thirty_seconds():
+    require_encoder()
+    power = power_spectrum(np.pad(speak("aiueo", STRANGER), 3200)).power[:120]
+    bands = power @ session._mel_bank()
+    mels = np.full((3000, 80), session.SILENCE, np.float32)
+    mels[40:160] = np.log10(np.maximum(bands / bands.max(), 1e-8)) / 4 + 1
+    model = onnx.load(source.fetch())
+    last_layer = next(node.input[0] for node in model.graph.node if node.name == "/layer_norm/ReduceMean")
+    model.graph.output.append(onnx.ValueInfoProto(name=last_layer))
+    full = onnxruntime.InferenceSession(model.SerializeToString()).run([last_layer], {"input_features": mels.T[None]})
+    theirs, ours = full[0][0, 30:70], Encoder.open()(power)[1, 10:50]
+    theirs /= np.linalg.norm(theirs, axis=1, keepdims=True)
+    assert np.corrcoef((theirs - theirs.mean(0)).ravel(), (ours - ours.mean(0)).ravel())[0, 1] > 0.9
+
+
+def test_with_no_network_and_no_copy_it_names_both_ways_out(corpus_folder, tmp_path, offline):
+    done = run("train", corpus_folder, "-o", tmp_path / "m", env=offline)
+    assert done.returncode == 1 and "--encoder FOLDER" in done.stderr and "--frontend mfcc" in done.stderr
+    assert "Retrying" not in done.stderr and not (tmp_path / "m").exists()
+
+
+def test_a_named_folder_needs_no_network(default, tmp_path, offline):
+    default.save(tmp_path / "m")
+    clip = write_wav(tmp_path / "a.wav", speak("aiueo", STRANGER))
+    for options in (["--encoder", source.fetch().parent], []):  # the second run finds the prepared copy
+        assert "\taiueo\t" in run("recognize", tmp_path / "m", clip, *options, env=offline).stdout
+
+
+def test_a_model_refuses_another_encoder(default, tmp_path):
+    default.save(tmp_path / "m")
+    (tmp_path / "encoder_model.onnx").write_bytes(b"other weights")
+    with pytest.raises(ModelError, match="is another"):
+        Recognizer.load(tmp_path / "m", encoder=tmp_path).recognize(speak("aiueo", STRANGER), 16000)
+    with pytest.raises(SetupError, match="not the float32 encoder"):
+        Encoder.open(tmp_path)

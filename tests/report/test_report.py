@@ -1,0 +1,44 @@
+import warnings
+
+import numpy as np
+from matplotlib.figure import Figure
+from support import require
+
+from wordshape import Clip, Result
+from wordshape.evaluate import Evaluation, Outcome
+from wordshape.report import plot_confusions, plot_rejection, plot_speakers, style, write_evaluation
+
+WORDS = ["<script>x</script>", "$a^$", "نعم", "はい", "हाँ"]
+
+
+def evaluation():
+    pairs = [(word, word, 0.9) for word in WORDS] + [(WORDS[0], WORDS[1], 0.6), ("other", WORDS[2], 0.3)]
+    return Evaluation(
+        tuple(Outcome(Clip(np.zeros(800), said, said), Result(heard, heard, sure, (), 0, 0.05), said in WORDS) for said, heard, sure in pairs),
+        "A protocol.",
+    )
+
+
+def test_plots_draw_on_the_axes_given_with_a_glyph_for_every_letter():
+    require(all(map(style._family_with, "نはह")), "the Noto fonts are not installed")
+    for plot in (plot_confusions, plot_speakers, plot_rejection):
+        ax = Figure().add_subplot()
+        with warnings.catch_warnings():
+            warnings.simplefilter("error")
+            assert plot(evaluation(), ax) is ax and ax.get_xlabel() and ax.get_ylabel()
+            ax.figure.draw_without_rendering()
+
+
+def test_the_plots_show_the_outcomes():
+    ax = plot_confusions(evaluation())
+    words = [label.get_text() for label in ax.get_yticklabels()]
+    assert ax.images[0].get_array()[words.index(WORDS[0]), words.index(WORDS[1])] == 1
+    at_half = [line.get_ydata()[100] for line in plot_rejection(evaluation()).lines]
+    np.testing.assert_allclose(at_half, [500 / 6, 100 / 6, 0])
+
+
+def test_the_page_is_self_contained_and_words_stay_text(tmp_path):
+    write_evaluation(evaluation(), tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "<script" not in page and "&lt;script&gt;" in page and "نعم" in page
+    assert page.count('src="data:audio/wav') == 2 and page.count('src="') == page.count('src="data:')
