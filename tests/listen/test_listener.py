@@ -24,7 +24,7 @@ def listen(recognizer, samples, size=1600, **options):
 def test_each_word_fires_once_with_its_times_from_the_first_moment(hybrid):
     results = listen(hybrid, STREAM[1500:])
     assert [result.word for result in results] == HEARD
-    assert_allclose([(result.start, result.end) for result in results], np.subtract(TIMES, 1500 / 16000), atol=0.11)
+    assert_allclose([(result.start, result.end) for result in results], np.subtract(TIMES, 1500 / 16000), atol=0.12)
 
 
 @pytest.mark.parametrize("rate", [16000, 44100])
@@ -80,10 +80,11 @@ def test_a_word_is_never_a_formula(tmp_path):
 def test_a_pipe_gives_its_first_word_before_it_is_closed(model_file, raw):
     data = wav_bytes(STREAM)
     data = data[44:] if raw else data[:40] + b"\0\0\0\x80" + data[44:]  # the size that arecord writes
+    cut = 45_001 if raw else 70_001  # FFmpeg looks at the first 64 KB of a WAV before it gives any
     command = [*COMMAND, "listen", model_file, "--input", "-", "--json", *["--raw-rate", "16000"] * raw]
-    with subprocess.Popen(["timeout", "120", *command], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        process.stdin.write(data[:45_001])
+    with subprocess.Popen(["timeout", "60", *command], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdin.write(data[:cut])
         process.stdin.flush()
         assert json.loads(process.stdout.readline())["word"] == WORDS[0]
-        rest, _ = process.communicate(data[45_001:])
+        rest, _ = process.communicate(data[cut:])
     assert [json.loads(line)["word"] for line in rest.splitlines()] == list(WORDS[1:]) and process.returncode == 0

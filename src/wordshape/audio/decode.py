@@ -103,7 +103,8 @@ def _decode(file: IO[bytes], start_s: float) -> Iterator[tuple[NDArray[Any], int
         if file.seek(0, os.SEEK_END) == 0:
             raise AudioError("It is empty.")
         file.seek(0)
-    with av.open(_Source(file), "r", container_options=_OPTIONS, metadata_errors="ignore") as container:
+    options = _OPTIONS if file.seekable() else _OPTIONS | {"max_size": "1024"}  # a live WAV must not wait for long packets
+    with av.open(_Source(file), "r", container_options=options, metadata_errors="ignore") as container:
         if not container.streams.audio:
             raise AudioError("It holds no audio.")
         stream = container.streams.audio[0]

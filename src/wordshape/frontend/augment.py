@@ -1,5 +1,7 @@
 """Copies of a recording in other voices, rooms and microphones. All the noise is synthetic."""
 
+from functools import cache
+
 import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft
 
@@ -69,6 +71,7 @@ def make_noise(n_samples: int, rng: np.random.Generator) -> Floats:
     return noise
 
 
+@cache
 def _spaced(count: int) -> Floats:
     """Frequencies from 0 to 8 kHz, about evenly spaced in pitch."""
     return np.geomspace(400, 8400, count) - 400

@@ -28,6 +28,22 @@ def lattice(scores: Floats, moves: Floats, entry: Floats, best: Floats) -> None:
 
 
 @kernel
+def best_totals(scores: Floats, moves: Floats, entry: Floats, leave: Floats, sizes: Ints) -> Floats:
+    n_views, n_frames, n_states = scores.shape
+    best, totals = np.empty((2, n_states + 2), f32), np.empty((n_views, len(sizes)), f32)
+    for view in range(n_views):
+        lattice(scores[view], moves, entry, best)
+        last, start = best[(n_frames - 1) % 2, 2:], 0
+        for model in range(len(sizes)):
+            total = NEVER
+            for s in range(start, start + sizes[model]):
+                total = max(total, last[s] + leave[s])
+            totals[view, model] = total
+            start += sizes[model]
+    return totals
+
+
+@kernel
 def best_path(scores: Floats, moves: Floats, entry: Floats, leave: Floats) -> Ints:
     n_frames, n_states = scores.shape
     best, path = np.empty((n_frames, n_states + 2), f32), np.empty(n_frames, np.int64)

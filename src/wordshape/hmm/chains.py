@@ -60,10 +60,9 @@ class Chains:
         return Chains(self.sizes[models], self.moves.take(states, axis=1), self.entry[states], self.leave[states]), states
 
     def totals(self, scores: Floats) -> Floats:
-        """Each model's best path score, shape (n_models,), from frame scores of shape (n_frames, n_states)."""
-        best = np.empty((2, len(self.entry) + 2), np.float32)
-        _kernels.lattice(_checked(scores, len(self.entry)), self.moves, self.entry, best)
-        return np.maximum.reduceat(best[(len(scores) - 1) % 2, 2:] + self.leave, self.starts)
+        """Each model's best path score, shape (..., n_models), from frame scores of shape (..., n_frames, n_states)."""
+        views = _checked(scores, len(self.entry)).reshape(-1, *scores.shape[-2:])
+        return _kernels.best_totals(views, self.moves, self.entry, self.leave, self.sizes).reshape(*scores.shape[:-2], -1)
 
     def align(self, scores: Floats, states: slice = slice(None)) -> Ints:
         """The state of each frame on the best path, shape (n_frames,). The scores may cover only one model's `states`."""
@@ -72,7 +71,7 @@ class Chains:
 
 
 def _checked(scores: Floats, n_states: int) -> Floats:
-    if len(scores) == 0 or scores.shape[1:] != (n_states,):
+    if scores.ndim < 2 or scores.size == 0 or scores.shape[-1] != n_states:
         raise InputError(f"Scores of shape {scores.shape} do not fit {n_states} states.")
     return np.ascontiguousarray(scores, np.float32)
 

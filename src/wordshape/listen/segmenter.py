@@ -1,5 +1,6 @@
 """Cutting a stream into sounds, over a noise floor that changes."""
 
+import math
 from collections import deque
 from dataclasses import dataclass
 
@@ -19,7 +20,9 @@ _BLOCK = 4  # analysed together, always the same ones, so that chunk sizes canno
 _NOISE_BLOCKS, _NOISE_BLOCK = 8, 20  # the noise is the least level in the last 1.6 s
 _NOISE_BIAS = 2.5  # from the least of a noise's levels to their mean
 _RISE_DB = 4.0
-_RANGE_DB = 30.0  # a sound is over once it is this far below its peak, even if an echo goes on
+_RANGE = 10 ** (-30 / 10)  # a sound is over once it is this far below its peak, even if an echo goes on
+_STEADY = 8
+_STEADY_SHARE = 10 ** (-15 / 10)
 _LASTING = 3
 _LEAD = 30
 _OPENING = 15  # a stream's first frames count as a sound, as there is no floor yet to tell
@@ -46,8 +49,8 @@ class Segmenter:
         self._minima = np.full((_NOISE_BLOCKS, N_BANDS), 1e30, np.float32)
         self._frame = self._run = 0
         self._start: int | None = 0  # of the sound that is open
-        self._last_loud, self._peak = _OPENING, 0.0
-        self._recent: deque[float] = deque([0.0], maxlen=_LASTING + 2)
+        self._last_loud, self._peak, self._steady = _OPENING, 0.0, math.inf
+        self._recent = [0.0]
         self._previous = (0, -_FOLLOWING)  # where the last segment began and ended
         self._latest: Floats = np.zeros(1, np.float32)
 
@@ -89,13 +92,20 @@ class Segmenter:
     def _step(self, rise: float, power: float) -> None:
         self._frame += 1
         self._recent.append(power)
-        self._peak = max(self._peak, min(self._recent))  # a click does not last, and sets no peak
-        loud = rise > _RISE_DB and (self._start is None or power > self._peak * 10 ** (-_RANGE_DB / 10))
+        self._peak = max(self._peak, min(self._recent[-5:]))  # a click does not last, and sets no peak
+        del self._recent[:-_STEADY]
+        loud = rise > _RISE_DB
+        if self._start is not None:
+            # A background that comes on with the word, as after a noise gate opens, is too new for the noise floor.
+            if self._frame - self._start >= _STEADY:
+                self._steady = min(self._steady, max(self._recent))
+            background = 2 * self._steady if self._steady < self._peak * _STEADY_SHARE else 0
+            loud = loud and power > max(self._peak * _RANGE, background)
         self._run = self._run + 1 if loud else 0
         if self._run >= _LASTING:
             self._last_loud = max(self._last_loud, self._frame)
             if self._start is None:
-                self._start, self._peak = self._frame - _LASTING, 0.0
+                self._start, self._peak, self._steady = self._frame - _LASTING, 0.0, math.inf
 
     def _close(self, start: int, tail: Floats) -> Segment:
         earlier_first, earlier_stop = self._previous

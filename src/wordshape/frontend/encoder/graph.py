@@ -101,9 +101,10 @@ class _Graph:
         bias = self._weights.get(f"{name}.bias", np.zeros(matrix.shape[1], np.float32))
         if exact or not self._silence:
             return self._op("Add", self._op("MatMul", x, matrix), bias)
-        scale = np.abs(matrix).max(axis=0) / 127 + np.float32(1e-20)
+        # Beyond 64, the products overflow on x86 processors without VNNI.
+        scale = np.abs(matrix).max(axis=0) / 64 + np.float32(1e-20)
         rounded = np.round(matrix / scale).astype(np.int8)
-        return self._fused("DynamicQuantizeMatMul", x, rounded, scale, np.zeros_like(rounded[0]), bias)
+        return self._fused("DynamicQuantizeMatMul", x, rounded, scale, "", bias)
 
     def _normalise(self, x: str, name: str) -> str:
         return self._op("LayerNormalization", x, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])

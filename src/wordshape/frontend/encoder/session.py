@@ -90,7 +90,6 @@ def _open_session(encoder: Encoder) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # clips are spread over the cores
     options.log_severity_level = 4
-    options.add_session_config_entry("session.x64quantprecision", "1")  # int8 products overflow on x86 without VNNI
     prepared = user_cache_path("wordshape") / f"encoder-{_GRAPH_VERSION}-{encoder.sha256}.onnx"
     with suppress(Exception):  # a missing or damaged copy is made again
         return onnxruntime.InferenceSession(prepared, options, providers=["CPUExecutionProvider"])

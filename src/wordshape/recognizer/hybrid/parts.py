@@ -16,10 +16,10 @@ from wordshape.recognizer.hybrid.sounds import WARPS, Sound
 NAMES = ("encoder", "mfcc", "contrast", "structure")
 N_BEST = 8
 
-_BEAM = 0.1
+_BEAM = {True: 0.1, False: 0.06}  # with the encoder, and without
 _WARP_COSTS = 0.5 * np.square(WARPS, dtype=np.float32)[:, None]
 _WARP_SHARPNESS = 30
-_TWIN_STEPS = 42  # a shorter sound has no room for a long stem
+_TWIN_STEPS = 46  # a shorter sound has no room for a long stem
 _TWIN_BEAM = 0.003  # for each step beyond that
 
 
@@ -60,7 +60,7 @@ class Parts:
         cosines = _cosines(points, self.proposer.rows)
         scores, views = _search(self.chains, cosines)
         shortlist = np.argsort(-scores, kind="stable")[:N_BEST]
-        beam = _BEAM + _TWIN_BEAM * max(cosines.shape[1] - _TWIN_STEPS, 0)
+        beam = _BEAM[self.encoder is not None] + _TWIN_BEAM * max(cosines.shape[1] - _TWIN_STEPS, 0)
         shortlist = shortlist[scores[shortlist] >= scores[shortlist[0]] - beam]
         evidence = Evidence(scores, shortlist, np.zeros((len(shortlist), len(NAMES)), np.float32), points, cosines, views)
         if len(shortlist) > 1:
@@ -115,7 +115,7 @@ def _cosines(points: Floats, rows: Floats) -> Floats:
 
 def _search(chains: Chains, cosines: Floats) -> tuple[Floats, Ints]:
     """Each model's score over all views, and its best view. A word far too long for the sound scores -1."""
-    totals = np.maximum(np.stack([chains.totals(view) for view in cosines]) / cosines.shape[1], -1)
+    totals = np.maximum(chains.totals(cosines) / cosines.shape[1], -1)
     if len(totals) == 1:
         return totals[0], np.zeros(totals.shape[1], np.int64)
     totals -= _WARP_COSTS

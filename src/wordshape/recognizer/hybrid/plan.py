@@ -33,7 +33,8 @@ def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], ste
     for clip in clips:
         groups[clip.word].append(clip)
     spoken = Corpus(clip for clip in clips if clip.word != UNKNOWN)
-    by_speaker = len(spoken.speakers) > 1 and all(clip.speaker for clip in spoken)
+    n_shared = sum(len({clip.speaker for clip in groups[word]}) > 1 for word in words)
+    by_speaker = 2 * n_shared >= len(words) and all(clip.speaker for clip in spoken)
     speaker_folds = {name: 1 + number % N_FOLDS for number, name in enumerate(spoken.speakers)} if by_speaker else {}
     n_tested, n_structures = max(2, _PROBE_BUDGET // len(words)), max(2 * N_FOLDS, _STRUCTURE_BUDGET // len(words))
     n_probes = 2 if 2 * len(spoken) <= _PROBE_BUDGET else 1

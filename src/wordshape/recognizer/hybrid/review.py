@@ -13,7 +13,7 @@ from wordshape.recognizer.hybrid.model import Hybrid
 from wordshape.recognizer.hybrid.parts import Parts
 from wordshape.recognizer.hybrid.trials import Trial
 
-_LEAST_TRIALS = 10
+_LEAST_TRIALS = 6
 _CLEAR_LOSS = 0.08  # in mean cosine
 _ALIKE = {True: 0.62, False: 0.85}  # the mean cosine between two words' states, with the encoder and without
 
@@ -31,7 +31,7 @@ def review(hybrid: Hybrid, words: tuple[str, ...], trials: list[Trial], by_speak
     if len(words) < 2:
         return Advice(None, "With one word, there is no accuracy to estimate.", (*notes, *found))
     if len(trials) < _LEAST_TRIALS or 2 * len({trial.word for trial in trials}) < len(words):
-        return Advice(None, "There are too few takes to estimate the accuracy. Three a word are enough.", (*notes, *found))
+        return Advice(None, "There are too few takes to estimate the accuracy. That needs three of each word.", (*notes, *found))
     basis = (
         f"for a new speaker ({len(trials) - len(wrong)} of {len(trials)} recordings, with each speaker held out)"
         if by_speaker

@@ -2,7 +2,7 @@
 
 export const $ = (selector) => document.querySelector(selector);
 
-const DRAWN = new Set(["svg", "use", "path", "circle", "text"]);
+const DRAWN = new Set(["svg", "use", "path", "circle"]);
 
 export function make(tag, attributes = {}, ...children) {
   const node = DRAWN.has(tag) ? document.createElementNS("http://www.w3.org/2000/svg", tag) : document.createElement(tag);

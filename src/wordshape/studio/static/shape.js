@@ -21,7 +21,6 @@ export function drawShapes({ word, sound }, name) {
       line(word, "of-word"),
       line(sound, "of-sound"),
       dots.map(([cx, cy], i) => make("circle", { class: "of-sound", cx, cy, r: i ? 2.4 : 4.5 })),
-      make("text", { x: dots[0][0] - 8, y: dots[0][1] + 4, "text-anchor": "end" }, "start"),
     ),
     make(
       "figcaption",
@@ -29,7 +28,7 @@ export function drawShapes({ word, sound }, name) {
       make("b", { class: "of-sound" }, "This sound"),
       " over ",
       make("b", { class: "of-word" }, make("bdi", {}, name)),
-      ". Each dot is a moment, and moments that sound alike lie close. The shape changes little with the speaker.",
+      ". Each dot is a moment, from the large one on. Moments that sound alike lie close. The shape changes little with the speaker.",
     ),
   );
 }

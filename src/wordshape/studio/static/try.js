@@ -8,7 +8,7 @@ import { UNKNOWN, call, change, nameOf, onChange, speaker, store } from "./store
 const BUTTONS = 8;
 let result = null;
 
-const percent = (confidence) => `${Math.round(100 * confidence)}%`;
+const percent = (confidence) => `${Math.min(99, Math.round(100 * confidence))}%`;
 const sensitivity = () => Number($("#sensitivity").value);
 
 function show(heard) {

@@ -1,0 +1,114 @@
+"""Recognising and training through each interface."""
+
+import asyncio
+import http.client
+import json
+import shutil
+import time
+from urllib.parse import quote
+
+import numpy as np
+from common import PEERS, WORDSHAPE, best_time, command, duration, each, header, ratio, ratio_header, row, server
+from threadpoolctl import threadpool_limits
+from websockets.sync.client import connect
+from wyoming.audio import AudioChunk, AudioStart, AudioStop
+from wyoming.client import AsyncTcpClient
+
+from wordshape import Listener, Recognizer
+from wordshape.audio import RATE, wav_bytes
+
+
+class Client:
+    def __init__(self, port):
+        self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
+
+    def send(self, method, path, body=None):
+        self._connection.request(method, path, body)
+        reply = self._connection.getresponse()
+        return reply.status, json.loads(reply.read())
+
+    def ok(self, method, path, body=None):
+        status, value = self.send(method, path, body)
+        if status != 200:
+            raise RuntimeError(value)
+        return value
+
+
+async def transcribe(port, data):
+    async with AsyncTcpClient("127.0.0.1", port) as client:
+        chunks = [AudioChunk(RATE, 2, 1, data[i : i + 2048]) for i in range(44, len(data), 2048)]
+        for event in (AudioStart(RATE, 2, 1), *chunks, AudioStop()):
+            await client.write_event(event.event())
+        return await client.read_event()
+
+
+def stream_to(port, data):
+    with connect(f"ws://127.0.0.1:{port}/stream") as socket:
+        for start in range(44, len(data), 32_000):
+            socket.send(data[start : start + 32_000])
+        socket.send("end")
+        return list(socket)
+
+
+def word(task):
+    """The peer has no server, so every interface is held to the peer's bare time in Python."""
+    ratio_header("One word")
+    samples, default, plain = task.samples[:100], Recognizer.load(task.model()), Recognizer.load(task.model("mfcc"))
+    phrases = [np.concatenate(samples[i : i + 4]) for i in range(10)]
+    files, stream = list(map(wav_bytes, samples)), np.concatenate([np.pad(one, (0, RATE // 2)) for one in samples])
+    with threadpool_limits(1):
+        theirs = each(task.local_wake.recognize, samples)
+        ratio("Python", each(lambda one: default.recognize(one, RATE), samples), "local-wake", theirs, 3)
+        ratio("Python, `--frontend mfcc`", each(lambda one: plain.recognize(one, RATE), samples), "local-wake", theirs, 15)
+        long = each(lambda one: default.recognize(one, RATE), phrases)
+        ratio("Python, a 4 s sound", long, "local-wake", each(task.local_wake.recognize, phrases))
+        ratio("`Listener`, with the pause after it", best_time(lambda: list(Listener(default).listen([stream]))) / len(samples), "local-wake", theirs)
+    with server("serve", task.model(), "--port", 0, "--wyoming-port", 0) as (_, ports), asyncio.Runner() as loop:
+        client = Client(ports["http"])
+        ratio("HTTP", each(lambda data: client.ok("POST", "/recognize", data), files), "local-wake", theirs)
+        ratio("WebSocket", best_time(lambda: stream_to(ports["http"], wav_bytes(stream))) / len(samples), "local-wake", theirs)
+        ratio("Wyoming", each(lambda data: loop.run(transcribe(ports["tcp"], data)), files), "local-wake", theirs)
+
+
+def commands(task):
+    ratio_header("Whole commands")
+    peer_model, clip, peer = task.folder / "peer.pickle", task.clips[0].audio, "librosa, hmmlearn"
+    for name, manifest in (("10 words, 3 takes", task.subset("small", 10, 3)), ("40 words, 9 takes", task.train)):
+        theirs = best_time(lambda manifest=manifest: command(*PEERS, "train", manifest, peer_model), 2)
+        for options in ([], ["--frontend", "mfcc"], ["--method", "hmm"]):
+            train = [*WORDSHAPE, "train", manifest, "-o", task.folder / "scratch", *options]
+            ratio(f"`{' '.join(['train', *options])}`, {name}", best_time(lambda train=train: command(*train), 2), peer, theirs)
+    recognize = [*WORDSHAPE, "recognize", task.model()]
+    theirs = best_time(lambda: command(*PEERS, "recognize", peer_model, clip))
+    ratio("`recognize`, one clip", best_time(lambda: command(*recognize, clip)), peer, theirs)
+    header("Commands with no peer", "Command", "Time", "Peak memory")
+    for name, arguments in {
+        "`--help`": [*WORDSHAPE, "--help"],
+        "`inspect`": [*WORDSHAPE, "inspect", task.model()],
+        f"`recognize`, {len(task.clips)} clips": [*recognize, task.test],
+        "`evaluate --report`, the same": [*WORDSHAPE, "evaluate", task.test, "--model", task.model(), "--report", task.folder / "r.html"],
+        "`structure --plot`, one clip": [*WORDSHAPE, "structure", clip, "--plot", task.folder / "s.png"],
+        "`demo`": [*WORDSHAPE, "demo"],
+    }.items():
+        seconds, memory, _ = min(command(*arguments) for _ in range(2))
+        row(name, duration(seconds), f"{memory:.0f} MB")
+
+
+def studio(task):
+    header("The studio", "Corpus", "Open", "Train", "Add a word, train again", "Try a clip, with its drawing")
+    for name, manifest in (("10 words, 3 takes", task.subset("few", 10, 3)), ("40 words, 9 takes", task.train)):
+        folder = shutil.copytree(manifest.with_suffix(""), task.folder / f"studio {name}")
+        with server("studio", folder, "--port", 0, "--no-browser") as (_, ports):
+            client, files = Client(ports["http"]), list(map(wav_bytes, task.samples[:20]))
+
+            def train(client=client):
+                client.ok("POST", "/api/training")
+                while client.ok("GET", "/api/training")["state"] == "running":
+                    time.sleep(0.02)
+
+            times = [best_time(lambda client=client: client.ok("GET", "/api/state"), 1), best_time(train, 1)]
+            client.ok("POST", "/api/words?word=new")
+            for data in files[:3]:
+                client.ok("POST", f"/api/takes?word=new&speaker={quote(task.clips[0].speaker)}", data)
+            times += [best_time(train, 1), each(lambda data, client=client: client.ok("POST", "/api/try", data), files)]
+        row(name, *map(duration, times))
