@@ -67,7 +67,7 @@ def server(*arguments):
 
 
 def duration(seconds):
-    value, unit = (seconds, "s") if seconds >= 1 else (seconds * 1e3, "ms") if seconds >= 1e-3 else (seconds * 1e6, "µs")
+    value, unit = (seconds, "s") if seconds >= 0.999 else (seconds * 1e3, "ms") if seconds >= 0.999e-3 else (seconds * 1e6, "µs")
     return f"{value:.3g} {unit}"
 
 

@@ -79,7 +79,7 @@ def kernels(task):
         ("Viterbi", lambda: parts.chains.totals(scores), 6 * scores.size, hmm_kernels.lattice),
         ("MFCC", lambda: mfcc(utterance.samples), len(utterance.spectrum) * (400 * 8 + 2.5 * 512 * 9 + 257 * 51), frontend_kernels.window_frames),
         ("Events", lambda: Recipe().events(frames), 3 * n_frames * 25 * (13 * 3 + 6), hmm_kernels._log_densities),
-        ("Edges", lambda: Recipe().edges_between(events), 3900 * 15, structure_kernels.scalar_terms),
+        ("Edges", lambda: Recipe().edges_between(events), 3900 * 15, structure_kernels.diagonal_edges),
     ]
     with threadpool_limits(1):
         peak = 2 * 1500**3 / best_time(lambda: square @ square)

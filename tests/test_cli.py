@@ -67,6 +67,15 @@ def test_exit_codes(tmp_path, arguments, code, message):
     assert (done.returncode, done.stdout) == (code, "") and message in done.stderr
 
 
+def test_a_large_batch_keeps_its_order_across_processes(model_file, tmp_path):
+    for word in WORDS:
+        write_wav(tmp_path / f"{word}.wav", speak(word, STRANGER))
+    said = [*WORDS, "gone"] * 110
+    (tmp_path / "many.csv").write_text("\n".join(["path", *(f"{word}.wav" for word in said)]))
+    lines = run("recognize", model_file, tmp_path / "many.csv", "--json").stdout.splitlines()
+    assert [json.loads(line).get("word", "gone") for line in lines] == said
+
+
 def test_structure_writes_arrays_and_a_picture(tmp_path):
     clips = [write_wav(tmp_path / f"{voice.name}.wav", speak("aiueo", voice)) for voice in (STRANGER, CHILD)]
     assert run("structure", *clips, "-o", tmp_path / "s.npz", "--plot", tmp_path / "s.png").returncode == 0

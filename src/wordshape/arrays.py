@@ -7,7 +7,13 @@ Fitted parameters are frozen dataclasses whose array fields name their axes, as 
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]  # float32, except where scikit-learn callers bring float64
 Ints: TypeAlias = NDArray[np.int64]
+
+
+def for_kernel(values: ArrayLike) -> Floats:
+    """Contiguous, writable float32: any other layout would have Numba compile a kernel again."""
+    array = np.ascontiguousarray(values, np.float32)
+    return array if array.flags.writeable else array.copy()

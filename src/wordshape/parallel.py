@@ -1,7 +1,13 @@
 """Work spread over every core, or over whichever joblib backend the caller has chosen."""
 
+import multiprocessing
+import os
+import signal
+import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any, TypeAlias, TypeVar
@@ -13,6 +19,9 @@ Output = TypeVar("Output")
 
 Progress: TypeAlias = Callable[[str, int, int], None]
 """Called with a stage's name, the steps done and the steps in all."""
+
+MANY_CLIPS = 500
+"""From about here, forking costs less than threads lose in handing the GIL back and forth."""
 
 _worker = threading.local()
 
@@ -51,6 +60,33 @@ class _SingleThreadedBlas(AbstractContextManager[None]):
 single_threaded_blas = _SingleThreadedBlas()
 
 
+def spread(
+    function: Callable[[Item], Output],
+    items: Sequence[Item],
+    *,
+    stage: str = "",
+    progress: Progress = silent,
+    batch: int = 64,
+    local: bool = False,
+    fork: bool = False,
+) -> Iterator[Output]:
+    """Yield `function(item)` for each item, in order, computed in batches of at most `batch`.
+
+    The default is one thread a core, since the kernels release the GIL. `local` keeps the work on this machine whatever
+    the joblib backend, for functions that are costly to send. `fork` prefers processes where that is safe, for many
+    short calls whose outputs can be pickled.
+    """
+    outputs: Iterator[Output]
+    if len(items) <= 1 or getattr(_worker, "busy", False):
+        outputs = map(function, items)
+    else:
+        outputs = (output for part in _in_batches(function, items, batch, local, fork) for output in part)
+    progress(stage, 0, len(items))
+    for done, output in enumerate(outputs, 1):
+        progress(stage, done, len(items))
+        yield output
+
+
 def _run(function: Callable[[Item], Output], items: Sequence[Item]) -> list[Output]:
     _worker.busy = True
     try:
@@ -59,41 +95,58 @@ def _run(function: Callable[[Item], Output], items: Sequence[Item]) -> list[Outp
         _worker.busy = False
 
 
-def spread(
-    function: Callable[[Item], Output],
-    items: Sequence[Item],
-    *,
-    stage: str = "",
-    progress: Progress = silent,
-    batch: int = 32,
-    local: bool = False,
-) -> Iterator[Output]:
-    """Yield `function(item)` for each item, in order, computed in batches of at most `batch`.
-
-    The default is one thread a core, since the kernels release the GIL. `local` keeps the work in this process
-    whatever the joblib backend, for functions that share memory with the caller.
-    """
-    outputs: Iterator[Output]
-    if len(items) <= 1 or getattr(_worker, "busy", False):
-        outputs = map(function, items)
-    else:
-        outputs = _in_batches(function, items, batch, local)
-    progress(stage, 0, len(items))
-    for done, output in enumerate(outputs, 1):
-        progress(stage, done, len(items))
-        yield output
-
-
-def _in_batches(function: Callable[[Item], Output], items: Sequence[Item], batch: int, local: bool) -> Iterator[Output]:
+def _in_batches(
+    function: Callable[[Item], Output], items: Sequence[Item], batch: int, local: bool, fork: bool
+) -> Iterator[list[Output]]:
     from joblib import Parallel, cpu_count, delayed
+    from joblib.parallel import ThreadingBackend, get_active_backend
 
-    cores = cpu_count()
-    size = max(1, min(batch, len(items) // (4 * cores)))
-    # joblib runs ahead of a slow consumer, so waves bound how many outputs wait in memory.
-    wave = size * max(32, 8 * cores)
     require = "sharedmem" if local else None
-    with single_threaded_blas, Parallel(-1, prefer="threads", require=require, return_as="generator") as run:
-        for first in range(0, len(items), wave):
-            starts = range(first, min(first + wave, len(items)), size)
-            for outputs in run(delayed(_run)(function, items[start : start + size]) for start in starts):
-                yield from outputs
+    backend, n_jobs = get_active_backend(prefer="threads", require=require)
+    n_workers = n_jobs if n_jobs and n_jobs > 1 else cpu_count()
+    size = max(1, min(batch, len(items) // (4 * n_workers)))
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    with single_threaded_blas:
+        if not isinstance(backend, ThreadingBackend):
+            yield from Parallel(-1, require=require, return_as="generator")(delayed(_run)(function, part) for part in batches)
+        elif fork and n_workers > 1 and _can_fork():
+            yield _run(function, batches[0][:1])  # so that kernels are compiled or loaded once, and inherited
+            batches[0] = batches[0][1:]
+            pool = ProcessPoolExecutor(n_workers, multiprocessing.get_context("fork"), _inherit, (function, batches))
+            yield from _in_order(pool, _run_inherited, len(batches), n_workers)
+        else:  # joblib's own threads poll for results, which takes longer than most of our batches
+            yield from _in_order(ThreadPoolExecutor(n_workers), lambda i: _run(function, batches[i]), len(batches), n_workers)
+
+
+def _in_order(pool: Executor, run: Callable[[int], Output], count: int, n_workers: int) -> Iterator[Output]:
+    waiting, finished = deque[Future[Output]](), False
+    try:
+        for index in range(count):
+            waiting.append(pool.submit(run, index))
+            if len(waiting) > 8 * n_workers:  # which bounds the outputs that wait in memory
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+        finished = True
+    finally:
+        pool.shutdown(wait=finished, cancel_futures=True)
+
+
+def _can_fork() -> bool:
+    """Another thread could be holding a lock, which a forked child would wait on for ever."""
+    return sys.platform == "linux" and threading.active_count() == 1 and multiprocessing.parent_process() is None
+
+
+def _inherit(function: Callable[[Item], Output], batches: list[Sequence[Item]]) -> None:
+    def leave_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+        os._exit(1)
+
+    _worker.function, _worker.batches = function, batches
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to deal with
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+
+
+def _run_inherited(index: int) -> list[Any]:
+    return _run(_worker.function, _worker.batches[index])

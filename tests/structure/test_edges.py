@@ -8,6 +8,7 @@ from scipy.spatial.distance import pdist, squareform
 from scipy.stats import multivariate_normal, norm, ortho_group
 
 from wordshape.hmm import Events, fit_events
+from wordshape.jit import log32
 from wordshape.structure import Recipe, bhattacharyya_edges, distance_matrices, stream_edges, structure_distance
 from wordshape.structure.layout import overlay
 
@@ -25,6 +26,11 @@ def test_the_closed_form_matches_the_integral():
     pdfs = [norm(*pair).pdf for pair in zip(means, deviations, strict=True)]
     overlaps = [quad(lambda x, p=p, q=q: np.sqrt(p(x) * q(x)), -12, 12)[0] for i, p in enumerate(pdfs) for q in pdfs[i + 1 :]]
     assert_allclose(bhattacharyya_edges(Events(means[:, None], deviations[:, None] ** 2)), [-np.log(overlaps)], rtol=1e-5)
+
+
+def test_the_kernels_log_matches_numpy():
+    values = np.r_[np.geomspace(1e-30, 1e30, 999), np.linspace(0.99, 1.01, 99)].astype(np.float32)
+    assert_allclose([log32(value) for value in values], np.log(values.astype(float)), rtol=5e-7, atol=1e-9)
 
 
 def test_full_covariances_match_the_integral_in_each_stream():

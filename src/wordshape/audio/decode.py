@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TypeAlias
 
@@ -103,7 +104,8 @@ def _decode(file: IO[bytes], start_s: float) -> Iterator[tuple[NDArray[Any], int
         if file.seek(0, os.SEEK_END) == 0:
             raise AudioError("It is empty.")
         file.seek(0)
-    options = _OPTIONS if file.seekable() else _OPTIONS | {"max_size": "1024"}  # a live WAV must not wait for long packets
+    # FFmpeg runs every format's probe over a WAV's first packet, and a pipe waits for each, so they are kept short.
+    options = _OPTIONS | {"max_size": "2048" if file.seekable() else "1024"}
     with av.open(_Source(file), "r", container_options=options, metadata_errors="ignore") as container:
         if not container.streams.audio:
             raise AudioError("It holds no audio.")
@@ -115,19 +117,32 @@ def _decode(file: IO[bytes], start_s: float) -> Iterator[tuple[NDArray[Any], int
         sought = start_s > 2 * _RUN_UP_S
         if sought:
             container.seek(int((origin_s + start_s - _RUN_UP_S) / stream.time_base), stream=stream)
-        form, skip = None, 0
-        for frame in _frames(container.demux(stream)):
-            rate, n_channels = frame.sample_rate, frame.layout.nb_channels
-            if form is None:
-                form, rate = (rate, n_channels), int(checked_rate(rate))
-                skip = round((start_s - ((frame.time or 0) - origin_s if sought else 0)) * rate)
-            if (rate, n_channels) != form:
-                raise AudioError("Its sample rate or channels change part of the way through.")
+        frames = _frames(container.demux(stream))
+        if (first := next(frames, None)) is None:
+            return
+        rate = int(checked_rate(first.sample_rate))
+        skip = round((start_s - ((first.time or 0) - origin_s if sought else 0)) * rate)
+        for frame in _joined(chain([first], frames), rate if file.seekable() else 1):
             part = frame.to_ndarray()
-            part = part.T if frame.format.is_planar else part.reshape(-1, n_channels)
+            part = part.T if frame.format.is_planar else part.reshape(-1, frame.layout.nb_channels)
             if skip < len(part):
                 yield part[max(skip, 0) :], rate
             skip -= len(part)
+
+
+def _joined(frames: Iterator[av.AudioFrame], at_least: int) -> Iterator[av.AudioFrame]:
+    """Longer frames, since making an array of one takes longer than decoding it."""
+    queue = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None
+        try:
+            queue.write(frame)
+        except ValueError as error:
+            raise AudioError("Its sample rate or channels change part of the way through.") from error
+        if queue.samples >= at_least and (joined := queue.read()):
+            yield joined
+    if rest := queue.read():
+        yield rest
 
 
 def _frames(packets: Iterator[Any]) -> Iterator[av.AudioFrame]:

@@ -32,9 +32,9 @@ def as_float(samples: ArrayLike) -> Floats:
     if array.dtype.kind not in "iuf" or array.ndim not in (1, 2):
         raise AudioError(f"Samples must be numbers in one or two dimensions, not {array.dtype} of shape {array.shape}.")
     if array.dtype.kind != "f":
-        half = 2.0 ** (8 * array.itemsize - 1)
-        array = array.astype(np.float32) / half - (array.dtype.kind == "u")
-    elif array.size and not -(2.0**32) < float(array.min()) <= float(array.max()) < 2.0**32:
+        scaled = np.multiply(array, 2.0 ** (1 - 8 * array.itemsize), dtype=np.float32)
+        array = scaled - 1 if array.dtype.kind == "u" else scaled
+    elif array.size and not float(np.vdot(array, array)) < 1e30:
         raise AudioError("The samples hold NaN, infinity or values far beyond any audio's.")
     return array.astype(np.float32, copy=False)
 

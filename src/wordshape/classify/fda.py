@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import cholesky, solve_triangular
 
 from wordshape.arrays import Floats, Ints
 from wordshape.classify.rows import Moments, Rows, blocks
@@ -81,7 +81,7 @@ def _discriminants(within: Floats, moments: Moments, subset: Ints, shrinkage: fl
     means, scale = moments.means[:, subset], moments.pooled[subset] ** -0.5
     within *= np.outer(scale, scale * ((1 - shrinkage) / max(moments.freedom, 1)))
     within[np.diag_indices_from(within)] += max(shrinkage, 1e4 * np.finfo(within.dtype).eps)
-    factor = np.linalg.cholesky(within)
+    factor = cholesky(within.T, lower=True, overwrite_a=True, check_finite=False)  # NumPy's would work in float64
     between = ((means - moments.centre[subset]) * scale * np.sqrt(moments.counts)).T
     axes = np.linalg.svd(solve_triangular(factor, between, lower=True, check_finite=False), full_matrices=False).U
     weights: Floats = scale[:, None] * solve_triangular(factor, axes, lower=True, trans="T", check_finite=False)

@@ -58,12 +58,17 @@ class Ensemble:
         squares: Floats = np.square(self.means).sum(axis=2)[:, None]
         return squares
 
+    @cached_property
+    def _doubled_means(self) -> Floats:
+        return np.ascontiguousarray(-2 * self.means.mT)
+
     def distances(self, rows: Floats) -> Floats:
         """Each member's distance to each class mean (eq. 8), shape (n_members, n_rows, n_classes)."""
         points = self.projections.project(rows)
-        squares = np.square(points).sum(axis=2, keepdims=True) - 2 * points @ self.means.mT + self._mean_squares
-        distances: Floats = np.sqrt(np.maximum(squares, 0))
-        return distances
+        squares: Floats = points @ self._doubled_means
+        squares += np.vecdot(points, points)[..., None]
+        squares += self._mean_squares
+        return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
 
     def scores(self, rows: Floats) -> Floats:
         """Shape (n_rows, n_classes)."""

@@ -1,5 +1,6 @@
 """The `wordshape` command. It translates arguments and prints; each command imports what it needs when it runs."""
 
+import gc
 import io
 import logging
 import os
@@ -42,8 +43,12 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Loading Numba makes so many objects that collecting them at the usual rate takes a tenth of a second.
+    gc.set_threshold(100_000)
     try:
         app(prog_name="wordshape")
     except (WordshapeError, OSError, MemoryError) as error:
         complain(str(error) or "There is not enough memory.")
         sys.exit(2 if isinstance(error, SettingError) else 1)
+    finally:
+        gc.freeze()  # nor is there any point in collecting them on the way out

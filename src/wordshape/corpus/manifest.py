@@ -28,7 +28,7 @@ def read_manifest(path: Path, *, labelled: bool = True) -> list[Clip]:
     columns = _find_columns(f"{path}, row {n_above}", header, labelled)
     finder, clips = FileFinder(path.parent), []
     for number, row in islice(_rows(path, text, delimiter), n_above, None):
-        if not any(cell.strip() for cell in row) or list(map(_key, row)) == list(map(_key, header)):
+        if not "".join(row).strip() or row == header:
             continue
         cells = dict.fromkeys(_COLUMNS, "") | {name: row[i].strip() for name, i in columns.items() if i < len(row)}
         start_s, end_s, problem = parse_times(cells["start"], cells["end"], decimal_comma=delimiter == ";")

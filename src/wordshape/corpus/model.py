@@ -18,6 +18,8 @@ _INVISIBLE = dict.fromkeys([0xAD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF, *range
 
 def clean_label(text: str) -> str:
     """Labels that look the same are the same: composed Unicode, with single plain spaces."""
+    if text.isascii():
+        return " ".join(text.split())
     text = text.encode(errors="replace").decode()  # a file name may not be Unicode at all
     return " ".join(unicodedata.normalize("NFC", text.translate(_INVISIBLE)).split())
 

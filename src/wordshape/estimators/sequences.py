@@ -16,7 +16,7 @@ from wordshape.estimators.base import WordClassifier
 from wordshape.frontend import find_utterance, whole_utterance
 from wordshape.hmm import fit_words
 from wordshape.hmm.words import N_STATES
-from wordshape.parallel import spread
+from wordshape.parallel import MANY_CLIPS, spread
 from wordshape.structure import Recipe
 
 
@@ -47,7 +47,7 @@ class MFCC(_Stateless):
     def transform(self, X: Sequence[Audio]) -> list[Floats]:
         if self.deltas not in (0, 1, 2) or not -1 < self.warp < 1:
             raise SettingError("deltas must be 0, 1 or 2, and the warp must lie between -1 and 1.")
-        return list(spread(self._frames, list(X), batch=128))
+        return list(spread(self._frames, list(X), batch=128, fork=len(X) > MANY_CLIPS))
 
     def _frames(self, audio: Audio) -> Floats:
         samples = load_audio(audio, self.rate)

@@ -7,7 +7,7 @@ from copy import copy
 from wordshape.corpus import UNKNOWN, Clip, Corpus, CorpusLike, read_corpus
 from wordshape.errors import AudioError, CorpusError
 from wordshape.evaluate.metrics import Evaluation, Outcome
-from wordshape.parallel import Progress, silent, spread
+from wordshape.parallel import MANY_CLIPS, Progress, silent, spread
 from wordshape.recognizer import Recognizer
 
 _UNTESTED, _UNUSED = -1, -2  # in place of a fold
@@ -55,7 +55,7 @@ def cross_validate(
 
 def problems_of(clips: Sequence[Clip], progress: Progress = silent) -> list[str]:
     """Why each clip cannot be used, or an empty string if it can."""
-    return list(spread(_problem, clips, stage="Checking", progress=progress))
+    return list(spread(_problem, clips, stage="Checking", progress=progress, fork=len(clips) > MANY_CLIPS))
 
 
 def _problem(clip: Clip) -> str:

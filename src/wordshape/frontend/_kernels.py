@@ -1,7 +1,8 @@
 import numpy as np
+from numpy.typing import NDArray
 
 from wordshape.arrays import Floats, Ints
-from wordshape.jit import kernel
+from wordshape.jit import kernel, log32
 
 f32 = np.float32
 
@@ -34,6 +35,33 @@ def squared_magnitudes(pairs: Floats, power: Floats) -> None:
     for t in range(len(power)):
         for k in range(power.shape[1]):
             power[t, k] = pairs[t, 2 * k] * pairs[t, 2 * k] + pairs[t, 2 * k + 1] * pairs[t, 2 * k + 1]
+
+
+@kernel
+def _add_floor_and_log(values: Floats, share: float) -> None:
+    total = f32(0)
+    for i in range(len(values)):
+        total += values[i]
+    floor = f32(share * total / len(values) + 1e-30)
+    for i in range(len(values)):
+        values[i] = log32(values[i] + floor)
+
+
+@kernel
+def cepstra(power: Floats, energy: Floats, bank: Floats, basis: Floats, floor: float, centre: bool) -> Floats:
+    bands, logs = np.dot(power, bank), energy.copy()
+    _add_floor_and_log(bands.ravel(), floor)
+    _add_floor_and_log(logs, floor)
+    frames: Floats = np.dot(bands, basis)
+    means = np.zeros(frames.shape[1], f32)
+    for t in range(len(frames)):
+        frames[t, 0] = logs[t]
+        for k in range(len(means)):
+            means[k] += frames[t, k] * f32(centre / len(frames))
+    for t in range(len(frames)):
+        for k in range(len(means)):
+            frames[t, k] -= means[k]
+    return frames
 
 
 @kernel
@@ -83,7 +111,7 @@ def _lasting_peak(levels: Floats, length: int) -> float:
 
 
 @kernel
-def levels_over_noise(bands: Floats, quiet_share: float, depth_db: float, lasting: int) -> tuple[Floats, float]:
+def _levels_over_noise(bands: Floats, quiet_share: float, depth_db: float, lasting: int) -> tuple[Floats, float]:
     """Each frame's level in dB over the noise, taken band by band, and the highest lasting level."""
     n_frames, n_bands = bands.shape
     levels, live = np.empty(n_frames, f32), np.empty(n_frames, f32)
@@ -120,7 +148,7 @@ def levels_over_noise(bands: Floats, quiet_share: float, depth_db: float, lastin
 
 
 @kernel
-def join_runs(levels: Floats, threshold: float, near: int, far: int, share: float) -> tuple[int, int]:
+def _join_runs(levels: Floats, threshold: float, near: int, far: int, share: float) -> tuple[int, int]:
     """The weightiest run above the threshold, grown over any run within `near` frames of it, and over runs
     within `far` frames that have `share` of its weight."""
     edges, weights = np.empty((len(levels) + 1, 2), np.int64), np.zeros(len(levels) + 1, f32)
@@ -148,6 +176,21 @@ def join_runs(levels: Floats, threshold: float, near: int, far: int, share: floa
         if edges[run, 0] - stop <= (far if solid else near):
             stop = edges[run, 1]
     return first, stop
+
+
+@kernel
+def find_span(
+    power: Floats, bank: Floats, noise: tuple[float, float, int], limits_db: tuple[float, float, float], joins: tuple[int, int, float]
+) -> tuple[int, int, NDArray[np.bool_]]:
+    """The first frame of the speech, the frame after its last, and which frames are loud. No speech is an empty span."""
+    levels, peak = _levels_over_noise(np.dot(power, bank), noise[0], noise[1], noise[2])
+    least_rise, depth, over_noise = limits_db
+    threshold = max(peak - depth, min(over_noise, peak / 2)) if peak >= least_rise else np.inf
+    first, stop = _join_runs(levels, threshold, joins[0], joins[1], joins[2])
+    loud = np.empty(len(levels), np.bool_)
+    for t in range(len(levels)):
+        loud[t] = levels[t] > threshold
+    return first, stop, loud
 
 
 @kernel

@@ -12,8 +12,6 @@ from wordshape.frontend.spectrum import BIN_HZ, Spectrum, power_spectrum
 N_BANDS = 24
 N_CEPSTRA = 13
 
-_TINY = np.float32(1e-30)
-
 
 @cache
 def cosine_basis(n_bands: int) -> Floats:
@@ -42,18 +40,16 @@ def mel_bank(warp: float = 0.0, n_bands: int = N_BANDS, low_hz: float = 20, high
     return bank.astype(np.float32)
 
 
-def cepstra(spectrum: Spectrum, warp: float = 0.0, floor_db: float | None = None) -> Floats:
+def cepstra(spectrum: Spectrum, warp: float = 0.0, floor_db: float | None = None, *, centre: bool = False) -> Floats:
     """Log energy, then MFCC 1 to 12; shape (n_frames, 13).
 
     `floor_db` adds a flat spectrum that far below the average, which makes silence and empty bands look alike in
-    every recording.
+    every recording. `centre` takes away each column's mean.
     """
-    bands, energy = spectrum.power @ mel_bank(warp), spectrum.energy
-    floor = np.float32(0 if floor_db is None else 10 ** (-floor_db / 10))
-    bands += floor * bands.sum() / max(bands.size, 1) + _TINY
-    frames: Floats = np.log(bands, out=bands) @ cosine_basis(N_BANDS)
-    frames[:, 0] = np.log(energy + (floor * energy.sum() / max(energy.size, 1) + _TINY))
-    return frames
+    if len(spectrum) == 0:
+        return np.empty((0, N_CEPSTRA), np.float32)
+    floor = 0.0 if floor_db is None else 10 ** (-floor_db / 10)
+    return _kernels.cepstra(spectrum.power, spectrum.energy, mel_bank(warp), cosine_basis(N_BANDS), floor, centre)
 
 
 def mfcc(samples: Floats, warp: float = 0.0) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.fft import rfft
 
-from wordshape.arrays import Floats
+from wordshape.arrays import Floats, for_kernel
 from wordshape.audio import RATE
 from wordshape.frontend import _kernels
 
@@ -17,7 +17,7 @@ BIN_HZ = np.linspace(0, RATE / 2, N_BINS)
 DE_EMPHASIS = np.abs(1 - 0.97 * np.exp(-2j * np.pi * BIN_HZ / RATE)) ** -2  # the power gains that undo pre-emphasis
 
 _HAMMING = np.hamming(WINDOW).astype(np.float32)
-_BLOCK = 256  # frames transformed at a time, so that they stay in the cache
+_BLOCK = 128  # frames transformed at a time, so that they stay in the cache
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class Spectrum:
 
 def power_spectrum(samples: Floats) -> Spectrum:
     """The spectrum of every whole frame of mono samples at 16 kHz."""
-    samples = np.require(samples, np.float32, "CW")
+    samples = for_kernel(samples)
     n_frames = max(0, (len(samples) - WINDOW) // HOP + 1)
     power, energy = np.empty((n_frames, N_BINS), np.float32), np.empty(n_frames, np.float32)
     for start in range(0, n_frames, _BLOCK):

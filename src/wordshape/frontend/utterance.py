@@ -60,8 +60,7 @@ class Utterance:
 
     def frames(self, warp: float = 0.0, deltas: int = 0) -> Floats:
         """The span's energy and MFCC less their means, with `deltas` orders of deltas; shape (n_frames, 13 to 39)."""
-        frames = cepstra(self.spectrum[self.first : self.stop], warp, _FLOOR_DB)
-        frames -= frames.sum(axis=0) / np.float32(len(frames))
+        frames = cepstra(self.spectrum[self.first : self.stop], warp, _FLOOR_DB, centre=True)
         return add_deltas(frames, deltas) if deltas else frames
 
 
@@ -73,12 +72,10 @@ def find_utterance(samples: Floats, pause_s: float = 0) -> Utterance | None:
     spectrum = power_spectrum(samples)
     if len(spectrum) < _LASTING:
         return None
-    levels, peak = _kernels.levels_over_noise(spectrum.power @ mel_bank(), _QUIET_SHARE, _DEPTH_DB, _LASTING)
-    if peak < _LEAST_RISE_DB:
-        return None
-    threshold = max(peak - _RANGE_DB, min(_OVER_NOISE_DB, peak / 2))
-    first, stop = _kernels.join_runs(levels, threshold, _CLOSURE, max(_PAUSE, round(pause_s * RATE / HOP) + 20), _SOLID_SHARE)
-    return Utterance(samples, spectrum, first, stop, levels > threshold)
+    noise, limits_db = (_QUIET_SHARE, _DEPTH_DB, _LASTING), (_LEAST_RISE_DB, _RANGE_DB, _OVER_NOISE_DB)
+    joins = (_CLOSURE, max(_PAUSE, round(pause_s * RATE / HOP) + 20), _SOLID_SHARE)
+    first, stop, loud = _kernels.find_span(spectrum.power, mel_bank(), noise, limits_db, joins)
+    return Utterance(samples, spectrum, first, stop, loud) if first < stop else None
 
 
 def whole_utterance(samples: Floats) -> Utterance:

@@ -9,7 +9,7 @@ NEVER = f32(-1e30)  # a log probability of zero that stays finite when added up
 
 @kernel
 def lattice(scores: Floats, moves: Floats, entry: Floats, best: Floats) -> None:
-    """Viterbi's recursion. Row `t % len(best)` of `best` gets frame `t`, after two columns of padding.
+    """Viterbi's recursion. `best` has a row for each frame, or two used in turn, after two columns of padding.
 
     `moves[k, s]` is the log probability of reaching state `s` from `k` states before it.
     """
@@ -20,7 +20,7 @@ def lattice(scores: Floats, moves: Floats, entry: Floats, best: Floats) -> None:
     for s in range(n_states):
         best[0, s + 2] = entry[s] + scores[0, s]
     for t in range(1, n_frames):
-        old, new = (t - 1) % len(best), t % len(best)
+        old, new = (t - 1, t) if len(best) > 2 else (~t & 1, t & 1)
         for s in range(n_states):
             a, b, c = best[old, s + 2] + stay[s], best[old, s + 1] + step[s], best[old, s] + skip[s]
             a = a if a > b else b
@@ -163,7 +163,7 @@ def _log_densities(columns: Floats, means: Floats, variances: Floats, scores: Fl
 def train_events(
     frames: Floats, typical: Floats, n_states: int, rounds: int, prior: tuple[float, float, float, float]
 ) -> tuple[Floats, Floats, Floats, Ints, Floats]:
-    """The states' means and variances; the places that were sampled, and their states; each dimension's scale."""
+    """The states' means and variances; the places that were sampled, and the first of each state; each dimension's scale."""
     weight, share, trust, by_change = prior
     n_frames, n_dims = max(len(frames), 3 * n_states), frames.shape[1]
     centre, scale = np.empty(n_dims, f32), np.empty(n_dims, f32)
@@ -190,4 +190,7 @@ def train_events(
         for d in range(n_dims):
             means[s, d] = means[s, d] * scale[d] + centre[d]
             variances[s, d] *= scale[d] * scale[d]
-    return means, variances, places, path, scale
+    cuts = np.empty(n_states, np.int64)
+    for t in range(n_frames - 1, -1, -1):
+        cuts[path[t]] = t
+    return means, variances, places, cuts, scale

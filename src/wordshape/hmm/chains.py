@@ -7,7 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
-from wordshape.arrays import Floats, Ints
+from wordshape.arrays import Floats, Ints, for_kernel
 from wordshape.errors import InputError
 from wordshape.hmm import _kernels
 
@@ -78,7 +78,7 @@ def _checked(scores: Floats, n_states: int) -> Floats:
 
 def stretch(frames: Floats, at_least: int) -> Floats:
     """The frames as float32, linearly interpolated in time if there are fewer than `at_least`."""
-    frames = np.require(frames, np.float32, "CW")
+    frames = for_kernel(frames)
     if frames.ndim != 2 or frames.size == 0:
         raise InputError(f"Frames must have shape (n_frames, n_dims) with at least one of each, not {frames.shape}.")
     return frames if len(frames) >= at_least else interpolate(frames, np.linspace(0, len(frames) - 1, at_least))
@@ -86,4 +86,4 @@ def stretch(frames: Floats, at_least: int) -> Floats:
 
 def interpolate(frames: Floats, places: Floats) -> Floats:
     """The frames at fractional places, which are held within them; shape (n_places, n_dims)."""
-    return _kernels.interpolate(np.require(frames, np.float32, "CW"), np.clip(places, 0.0, len(frames) - 1.0))
+    return _kernels.interpolate(for_kernel(frames), np.clip(places, 0.0, len(frames) - 1.0))

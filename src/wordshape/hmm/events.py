@@ -40,8 +40,7 @@ def fit_events(frames: Floats, n_events: int = 25, *, typical: Floats | None = N
         raise InputError(f"There are {len(typical)} typical variances for {frames.shape[1]} dimensions.")
     prior = (_PRIOR_FRAMES, _PRIOR_SHARE, 0.0 if typical is None else _TRUST, _BY_CHANGE)
     typical = np.zeros_like(frames[0]) if typical is None else np.asarray(typical, np.float32)
-    means, variances, places, path, scale = _kernels.train_events(frames, typical, n_events, _ROUNDS, prior)
-    cuts = path.searchsorted(np.arange(n_events))
+    means, variances, places, cuts, scale = _kernels.train_events(frames, typical, n_events, _ROUNDS, prior)
     covariances = _full_covariances(_kernels.interpolate(frames, places), cuts, scale) if full else None
     return Events(means, variances, places[cuts], covariances)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from wordshape.arrays import Floats
 from wordshape.hmm.chains import NEVER, Chains
@@ -33,8 +34,6 @@ class Templates:
         cls, means: Floats, counts: Floats, within: Floats, weights: Floats, shrinkage: float, softness: float
     ) -> "Templates":
         """From the states' means (n_states, n_groups, n_dims) and weights, and the covariance within them."""
-        from scipy.linalg import solve_triangular
-
         shares = (counts / counts.sum()).astype(np.float32)
         centre = np.tensordot(shares, means, 1)
         means = means - centre

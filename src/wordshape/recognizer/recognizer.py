@@ -16,7 +16,7 @@ from wordshape.errors import AudioError, InputError, SettingError
 from wordshape.frontend import Utterance, find_utterance
 from wordshape.frontend.encoder import NAME, Encoder
 from wordshape.names import SENSITIVITY, Frontend, Method
-from wordshape.parallel import Progress, silent, spread
+from wordshape.parallel import MANY_CLIPS, Progress, silent, spread
 from wordshape.recognizer import modelfile
 from wordshape.recognizer.advice import Advice
 from wordshape.recognizer.hybrid import Hybrid, SoundCache, fit_hybrid
@@ -134,7 +134,7 @@ class Recognizer:
         self.warm_up()
         size = 1 if isinstance(self._trained.model, Hybrid) else _BATCH
         batches = [clips[start : start + size] for start in range(0, len(clips), size)]
-        done = spread(self._recognize_batch, batches, stage="Recognising", progress=progress, batch=32 // size + 1, local=True)
+        done = spread(self._recognize_batch, batches, stage="Recognising", progress=progress, batch=32 // size + 1, local=True, fork=len(clips) > MANY_CLIPS)
         return chain.from_iterable(done)
 
     def scores(self, audio: Audio, rate: float | None = None) -> Floats | None:

@@ -11,7 +11,7 @@ from wordshape.corpus import UNKNOWN, Clip, Corpus
 from wordshape.errors import AudioError, CorpusError
 from wordshape.frontend import Utterance, find_utterance
 from wordshape.names import MAX_WORDS
-from wordshape.parallel import Progress, spread
+from wordshape.parallel import MANY_CLIPS, Progress, spread
 from wordshape.recognizer.advice import Note
 
 Features = TypeVar("Features")
@@ -37,7 +37,8 @@ class Takes(Generic[Features]):
 
     def __iter__(self) -> Iterator[Features]:
         problems = []
-        read = spread(partial(_read, self._extract), self._corpus.clips, stage="Reading", progress=self._progress)
+        clips = self._corpus.clips
+        read = spread(partial(_read, self._extract), clips, stage="Reading", progress=self._progress, fork=len(clips) > MANY_CLIPS)
         for clip, (features, note) in zip(self._corpus, read, strict=True):
             if note and note.kind == "skipped":
                 problems.append(note.text)

@@ -1,32 +1,37 @@
 import numpy as np
 
 from wordshape.arrays import Floats
-from wordshape.jit import kernel
+from wordshape.jit import kernel, log32
 
 f32 = np.float32
 
 
 @kernel
-def scalar_terms(means: Floats, variances: Floats) -> tuple[Floats, Floats]:
-    """For each dimension and pair, the distance's term in the means, and the ratio whose log is four times the other.
-
-    The logs are left to NumPy, whose own is vectorised.
-    """
+def diagonal_edges(means: Floats, variances: Floats, width: int, root: bool) -> Floats:
     n_events, n_dims = means.shape
     n_pairs = n_events * (n_events - 1) // 2
-    shifts, ratios = np.empty((n_dims, n_pairs), f32), np.empty((n_dims, n_pairs), f32)
+    edges = np.empty((n_dims, n_pairs), f32)
+    # Every pair's values are first laid side by side, so that the arithmetic runs in one long vectorised loop.
     gap, first, second = np.empty(n_pairs, f32), np.empty(n_pairs, f32), np.empty(n_pairs, f32)
     for d in range(n_dims):
-        pair = 0
+        pair = np.uint64(0)  # unsigned, so that indexing needs no test for a negative
         for i in range(n_events):
-            for j in range(i + 1, n_events):
-                gap[pair], first[pair], second[pair] = means[i, d] - means[j, d], variances[i, d], variances[j, d]
-                pair += 1
-        for pair in range(n_pairs):
-            shifts[d, pair] = f32(0.25) * gap[pair] * gap[pair] / (first[pair] + second[pair])
-            share = first[pair] / second[pair]
-            ratios[d, pair] = f32(1) + f32(0.25) * (share - f32(1)) * (share - f32(1)) / share
-    return shifts, ratios
+            mean, variance = means[i, d], variances[i, d]
+            for j in range(np.uint64(i + 1), np.uint64(n_events)):
+                gap[pair], first[pair], second[pair] = mean - means[j, d], variance, variances[j, d]
+                pair += np.uint64(1)
+        for k in range(n_pairs):
+            share = first[k] / second[k]
+            spread = log32(f32(1) + f32(0.25) * (share - f32(1)) * (share - f32(1)) / share)
+            edges[d, k] = f32(0.25) * (gap[k] * gap[k] / (first[k] + second[k]) + spread)
+    for stream in range(n_dims - width + 1):
+        row = edges[stream]
+        for d in range(stream + 1, stream + width):
+            for k in range(n_pairs):
+                row[k] += edges[d, k]
+        for k in range(n_pairs if root else 0):
+            row[k] = np.sqrt(row[k])
+    return edges[: n_dims - width + 1]
 
 
 @kernel

@@ -4,7 +4,7 @@ from math import isqrt
 
 import numpy as np
 
-from wordshape.arrays import Floats
+from wordshape.arrays import Floats, for_kernel
 from wordshape.errors import InputError
 from wordshape.hmm import Events
 from wordshape.structure import _kernels
@@ -12,20 +12,17 @@ from wordshape.structure import _kernels
 
 def bhattacharyya_edges(events: Events) -> Floats:
     """Distances in nats between all pairs of events in each dimension, shape (n_dims, n_pairs); Qiao et al., eq. 4."""
-    if events.means.ndim != 2 or events.means.shape != events.variances.shape:
-        raise InputError("The events' means and variances must both have shape (n_events, n_dims).")
-    means, variances = (np.ascontiguousarray(part, np.float32) for part in (events.means, events.variances))
-    edges, ratios = _kernels.scalar_terms(means, variances)
-    edges += 0.25 * np.log(ratios, out=ratios)
-    return edges
+    return stream_edges(Events(events.means, events.variances))
 
 
-def stream_edges(events: Events, width: int = 1) -> Floats:
-    """Distances within each run of `width` adjacent dimensions, shape (n_dims - width + 1, n_pairs).
+def stream_edges(events: Events, width: int = 1, *, root: bool = False) -> Floats:
+    """Distances within each run of `width` adjacent dimensions, shape (n_dims - width + 1, n_pairs), or their roots.
 
     Events that have full covariances are compared by them. The log term then takes the determinant of the averaged
     covariance: as eq. 4 is printed, an event would not be at distance 0 from itself.
     """
+    if events.means.ndim != 2 or events.means.shape != events.variances.shape:
+        raise InputError("The events' means and variances must both have shape (n_events, n_dims).")
     n_events, n_dims = events.means.shape
     if not 1 <= width <= n_dims:
         raise InputError(f"The stream width must be from 1 to {n_dims}, not {width}.")
@@ -33,12 +30,8 @@ def stream_edges(events: Events, width: int = 1) -> Floats:
         if events.covariances.shape != (n_events, n_dims, n_dims):
             raise InputError("The events' covariances must have shape (n_events, n_dims, n_dims).")
         means, covariances = (np.ascontiguousarray(part, np.float64) for part in (events.means, events.covariances))
-        return _kernels.full_edges(means, covariances, width)
-    scalars = bhattacharyya_edges(events)
-    edges = scalars[: n_dims - width + 1]
-    for shift in range(1, width):
-        edges = edges + scalars[shift : shift + len(edges)]
-    return edges
+        return _kernels.full_edges(means, covariances, width) ** (0.5 if root else 1)
+    return _kernels.diagonal_edges(for_kernel(events.means), for_kernel(events.variances), width, root)
 
 
 def distance_matrices(edges: Floats) -> Floats:

@@ -52,7 +52,7 @@ class Recipe:
         return self.edges_between(self.events(frames))
 
     def edges_between(self, events: Events) -> Floats:
-        edges = stream_edges(events, self.stream_width)
+        edges = stream_edges(events, self.stream_width, root=self.root)
         if self.delta_streams:  # no stream straddles the statics and the deltas
             edges = np.concatenate([edges[: self.n_streams // 2], edges[N_STATIC:]])
-        return np.sqrt(edges, out=edges) if self.root else edges
+        return edges
