@@ -43,7 +43,8 @@ def command(*arguments):
     """A whole process's seconds, its peak memory in MB, and its output."""
     start = time.perf_counter()
     # A child inherits its parent's peak, so a small parent stands between.
-    measure = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    measure = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True)\n"
+    measure += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
     done = subprocess.run([sys.executable, "-S", "-c", measure, *map(str, arguments)], capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
@@ -67,7 +68,9 @@ def server(*arguments):
 
 
 def duration(seconds):
-    value, unit = (seconds, "s") if seconds >= 0.999 else (seconds * 1e3, "ms") if seconds >= 0.999e-3 else (seconds * 1e6, "µs")
+    value, unit = (
+        (seconds, "s") if seconds >= 0.999 else (seconds * 1e3, "ms") if seconds >= 0.999e-3 else (seconds * 1e6, "µs")
+    )
     return f"{value:.3g} {unit}"
 
 
@@ -86,7 +89,14 @@ def ratio_header(title):
 
 
 def ratio(work, ours, peer, theirs, target=2):
-    row(work, duration(ours), peer, duration(theirs), f"{theirs / ours:.1f}×", f"{target}×" + ", **missed**" * (theirs / ours < target))
+    row(
+        work,
+        duration(ours),
+        peer,
+        duration(theirs),
+        f"{theirs / ours:.1f}×",
+        f"{target}×" + ", **missed**" * (theirs / ours < target),
+    )
 
 
 def voices(count, skip=0):

@@ -49,7 +49,9 @@ def clatter(rng):
         times = np.arange(n_samples - rng.integers(n_samples - 2000)) / 16000
         envelope = np.exp(-times / rng.uniform(0.01, 0.25)) * (1 - np.exp(-times / 10 ** rng.uniform(-3, -1)))
         ring = sum(np.sin(2 * np.pi * 10 ** rng.uniform(2, 3.85) * times) for _ in range(rng.integers(1, 8))) / 2
-        samples[-len(times) :] += (make_noise(len(times), rng) if rng.random() < 0.5 else ring) * envelope * rng.random()
+        samples[-len(times) :] += (
+            (make_noise(len(times), rng) if rng.random() < 0.5 else ring) * envelope * rng.random()
+        )
     return Clip(0.05 * samples, NOISE)
 
 
@@ -81,7 +83,15 @@ def observe(recognizer, hybrid, sounds, clip):
     scores = hybrid.fuse(evidence)
     best = int(scores.argmax())
     taught = clip.word in recognizer.words
-    kind = "right" if recognizer.words[best] == clip.word else "wrong" if taught else "noise" if clip.word == NOISE else "stranger"
+    kind = (
+        "right"
+        if recognizer.words[best] == clip.word
+        else "wrong"
+        if taught
+        else "noise"
+        if clip.word == NOISE
+        else "stranger"
+    )
     return kind, hybrid.cues(evidence, best), scores - scores[recognizer.words.index(clip.word)] if taught else None
 
 

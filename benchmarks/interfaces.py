@@ -59,14 +59,26 @@ def word(task):
     with threadpool_limits(1):
         theirs = each(task.local_wake.recognize, samples)
         ratio("Python", each(lambda one: default.recognize(one, RATE), samples), "local-wake", theirs, 3)
-        ratio("Python, `--frontend mfcc`", each(lambda one: plain.recognize(one, RATE), samples), "local-wake", theirs, 15)
+        ratio(
+            "Python, `--frontend mfcc`", each(lambda one: plain.recognize(one, RATE), samples), "local-wake", theirs, 15
+        )
         long = each(lambda one: default.recognize(one, RATE), phrases)
         ratio("Python, a 4 s sound", long, "local-wake", each(task.local_wake.recognize, phrases))
-        ratio("`Listener`, with the pause after it", best_time(lambda: list(Listener(default).listen([stream]))) / len(samples), "local-wake", theirs)
+        ratio(
+            "`Listener`, with the pause after it",
+            best_time(lambda: list(Listener(default).listen([stream]))) / len(samples),
+            "local-wake",
+            theirs,
+        )
     with server("serve", task.model(), "--port", 0, "--wyoming-port", 0) as (_, ports), asyncio.Runner() as loop:
         client = Client(ports["http"])
         ratio("HTTP", each(lambda data: client.ok("POST", "/recognize", data), files), "local-wake", theirs)
-        ratio("WebSocket", best_time(lambda: stream_to(ports["http"], wav_bytes(stream))) / len(samples), "local-wake", theirs)
+        ratio(
+            "WebSocket",
+            best_time(lambda: stream_to(ports["http"], wav_bytes(stream))) / len(samples),
+            "local-wake",
+            theirs,
+        )
         ratio("Wyoming", each(lambda data: loop.run(transcribe(ports["tcp"], data)), files), "local-wake", theirs)
 
 
@@ -77,7 +89,12 @@ def commands(task):
         theirs = best_time(lambda manifest=manifest: command(*PEERS, "train", manifest, peer_model), 2)
         for options in ([], ["--frontend", "mfcc"], ["--method", "hmm"]):
             train = [*WORDSHAPE, "train", manifest, "-o", task.folder / "scratch", *options]
-            ratio(f"`{' '.join(['train', *options])}`, {name}", best_time(lambda train=train: command(*train), 2), peer, theirs)
+            ratio(
+                f"`{' '.join(['train', *options])}`, {name}",
+                best_time(lambda train=train: command(*train), 2),
+                peer,
+                theirs,
+            )
     recognize = [*WORDSHAPE, "recognize", task.model()]
     theirs = best_time(lambda: command(*PEERS, "recognize", peer_model, clip))
     ratio("`recognize`, one clip", best_time(lambda: command(*recognize, clip)), peer, theirs)
@@ -86,7 +103,15 @@ def commands(task):
         "`--help`": [*WORDSHAPE, "--help"],
         "`inspect`": [*WORDSHAPE, "inspect", task.model()],
         f"`recognize`, {len(task.clips)} clips": [*recognize, task.test],
-        "`evaluate --report`, the same": [*WORDSHAPE, "evaluate", task.test, "--model", task.model(), "--report", task.folder / "r.html"],
+        "`evaluate --report`, the same": [
+            *WORDSHAPE,
+            "evaluate",
+            task.test,
+            "--model",
+            task.model(),
+            "--report",
+            task.folder / "r.html",
+        ],
         "`structure --plot`, one clip": [*WORDSHAPE, "structure", clip, "--plot", task.folder / "s.png"],
         "`demo`": [*WORDSHAPE, "demo"],
     }.items():

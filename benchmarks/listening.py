@@ -1,6 +1,6 @@
 """How well the listener hears real speech in a stream, and how often it fires when it should not.
 
-    python benchmarks/listening.py TRAIN TEST --noise FOLDER --others CORPUS... [--frontend mfcc] [--hours 1]
+python benchmarks/listening.py TRAIN TEST --noise FOLDER --others CORPUS... [--frontend mfcc] [--hours 1]
 """
 
 import argparse
@@ -33,7 +33,9 @@ def splice(clips, rng):
 def hear(recognizer, stream):
     """Each accepted result, with the time in the stream at which it came."""
     listener, size = Listener(recognizer), RATE // 100
-    heard = [(r, (at + size) / RATE) for at in range(0, len(stream), size) for r in listener.feed(stream[at : at + size])]
+    heard = [
+        (r, (at + size) / RATE) for at in range(0, len(stream), size) for r in listener.feed(stream[at : at + size])
+    ]
     return [(result, at) for result, at in heard + [(r, len(stream) / RATE) for r in listener.finish()] if result.word]
 
 
@@ -45,7 +47,11 @@ def compare(name, recognizer, clips, stream, offsets):
         owners[np.searchsorted(offsets, (result.start + result.end) / 2 * RATE + RATE // 4) - 1].append((result, at))
     once = [[result.word for result, _ in own] == [clip.word] for own, clip in zip(owners, clips, strict=True)]
     alone = [single.word == clip.word for single, clip in zip(singles, clips, strict=True)]
-    waits = [1000 * (own[0][1] - at / RATE - s.end) for own, at, s in zip(owners, offsets, singles, strict=False) if own and s.end]
+    waits = [
+        1000 * (own[0][1] - at / RATE - s.end)
+        for own, at, s in zip(owners, offsets, singles, strict=False)
+        if own and s.end
+    ]
     median, late = np.percentile(waits, [50, 95])
     print(
         f"{name}: {100 * np.mean(once):.1f}% heard once and right; {100 * np.mean(alone):.1f}% singly. From the word's "
@@ -77,16 +83,24 @@ def main():
     while listener.seconds < 3600 * args.hours:
         noise = noises[rng.integers(len(noises))]
         length = round(rng.uniform(5, 30) * RATE)
-        results = listener.feed(noise[rng.integers(len(noise) - length) :][:length] * 10 ** (rng.uniform(-55, -20) / 20))
+        results = listener.feed(
+            noise[rng.integers(len(noise) - length) :][:length] * 10 ** (rng.uniform(-55, -20) / 20)
+        )
         n_fired, n_sounds = n_fired + sum(bool(result.word) for result in results), n_sounds + len(results)
-    print(f"{listener.seconds / 3600:.2f} hours of noise at -55 to -20 dB: {n_fired} triggers in {n_sounds} sounds.", flush=True)
+    print(
+        f"{listener.seconds / 3600:.2f} hours of noise at -55 to -20 dB: {n_fired} triggers in {n_sounds} sounds.",
+        flush=True,
+    )
 
     for path in args.others:
         others = [clip for clip in read_corpus(path) if clip.word not in recognizer.words]
         picked = [others[i] for i in rng.integers(len(others), size=round(1700 * args.hours))]
         stream = splice(picked, rng)[0]
         n_fired = sum(bool(result.word) for result in Listener(recognizer).listen([stream]))
-        print(f"{len(picked)} other words from {path.parent.name}: {n_fired * 3600 * RATE / len(stream):.0f} triggers an hour ({100 * n_fired / len(picked):.1f}%).")
+        print(
+            f"{len(picked)} other words from {path.parent.name}: "
+            f"{n_fired * 3600 * RATE / len(stream):.0f} triggers an hour ({100 * n_fired / len(picked):.1f}%)."
+        )
 
 
 if __name__ == "__main__":

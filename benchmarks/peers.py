@@ -1,6 +1,6 @@
 """The same work done with the public libraries, as a competent user would write it.
 
-    python peers.py experiment TRAIN.csv TEST.csv | train TRAIN.csv MODEL | recognize MODEL CLIP
+python peers.py experiment TRAIN.csv TEST.csv | train TRAIN.csv MODEL | recognize MODEL CLIP
 """
 
 import csv
@@ -64,7 +64,9 @@ def bagged_lda():
 
 
 def experiment(train, train_words, test, test_words):
-    rows = np.array(Parallel(-1)(delayed(lambda audio: edges_of(frames_of(audio)))(audio) for audio in [*train, *test]), np.float32)
+    rows = np.array(
+        Parallel(-1)(delayed(lambda audio: edges_of(frames_of(audio)))(audio) for audio in [*train, *test]), np.float32
+    )
     return 100 * bagged_lda().fit(rows[: len(train)], train_words).score(rows[len(train) :], test_words)
 
 
@@ -75,7 +77,9 @@ def with_deltas(audio):
 
 def fit_words(paths, words):
     def fit(word):
-        return left_to_right([with_deltas(path) for path, own in zip(paths, words, strict=True) if own == word], 12, 6, means_weight=1e-3)
+        return left_to_right(
+            [with_deltas(path) for path, own in zip(paths, words, strict=True) if own == word], 12, 6, means_weight=1e-3
+        )
 
     return {word: fit(word) for word in sorted(set(words))}
 
@@ -90,7 +94,9 @@ class LocalWake:
 
     def recognize(self, samples):
         heard = self._features.extract_embedding_features(y=samples)
-        return self._words[np.argmin([self._features.dtw_cosine_normalized_distance(heard, one) for one in self._templates])]
+        return self._words[
+            np.argmin([self._features.dtw_cosine_normalized_distance(heard, one) for one in self._templates])
+        ]
 
 
 def read(manifest):

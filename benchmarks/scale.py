@@ -12,7 +12,14 @@ from wordshape.synth import vowel_corpus
 
 
 def words(task):
-    header("Recognition by the size of the vocabulary (synthetic)", "Words", "Takes of each", "One word, one core", "Right", "The process's peak")
+    header(
+        "Recognition by the size of the vocabulary (synthetic)",
+        "Words",
+        "Takes of each",
+        "One word, one core",
+        "Right",
+        "The process's peak",
+    )
     for n_words, n_takes in ((10, 3), (10, 60), (100, 3), (1000, 3)):
         recognizer = Recognizer().fit(vowel_corpus(voices(3), n_takes // 3, vocabulary(n_words)))
         clips = vowel_corpus(voices(100 // min(n_words, 50), skip=3), 1, vocabulary(min(n_words, 50))).clips

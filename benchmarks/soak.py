@@ -24,7 +24,13 @@ def megabytes(process):
 def load(task):
     recognizer, files = Recognizer.load(task.model()), list(map(wav_bytes, task.samples[:90]))
     answers = [recognizer.recognize(data).to_json() for data in files]
-    malformed = [b"", b"not audio", files[0][:30], np.random.default_rng(0).bytes(20_000), wav_bytes(np.zeros(31 * RATE))]
+    malformed = [
+        b"",
+        b"not audio",
+        files[0][:30],
+        np.random.default_rng(0).bytes(20_000),
+        wav_bytes(np.zeros(31 * RATE)),
+    ]
     with server("serve", task.model(), "--port", 0) as (process, ports):
         memory = {}
 
@@ -32,7 +38,9 @@ def load(task):
             client, outcomes = Client(ports["http"]), Counter()
             for number in range(first, N_REQUESTS, N_CLIENTS):
                 bad = number % 10 == 9
-                status, reply = client.send("POST", "/recognize", malformed[number // 10 % 5] if bad else files[number % 90])
+                status, reply = client.send(
+                    "POST", "/recognize", malformed[number // 10 % 5] if bad else files[number % 90]
+                )
                 right = 400 <= status < 500 if bad else reply == answers[number % 90]
                 outcomes["wrong" if not right else "refused" if bad else "right"] += 1
                 if (number + 1) % 2000 == 0:
@@ -45,7 +53,8 @@ def load(task):
         rate = N_REQUESTS / (time.perf_counter() - start)
     row(
         f"{N_CLIENTS} clients, {N_REQUESTS:,} requests, one in ten malformed",
-        f"{outcomes['right']:,} the same as in Python, {outcomes['refused']:,} 4xx, {outcomes['wrong']} other; {rate:.0f} a second; "
+        f"{outcomes['right']:,} the same as in Python, {outcomes['refused']:,} 4xx, {outcomes['wrong']} other; "
+        f"{rate:.0f} a second; "
         f"{', '.join(memory[key] for key in sorted(memory))} MB after each 2,000",
     )
 
@@ -56,7 +65,10 @@ def piped(task):
     minute = wav_bytes(minute + 3e-4 * rng.standard_normal(len(minute)))
     quiet = wav_bytes(3e-4 * rng.standard_normal(20 * RATE))[44:]
     arguments = [*WORDSHAPE, "listen", task.model(), "--input", "-"]
-    with tempfile.TemporaryFile() as heard, subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=heard, bufsize=0) as child:
+    with (
+        tempfile.TemporaryFile() as heard,
+        subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=heard, bufsize=0) as child,
+    ):
         process, memory, start = psutil.Process(child.pid), [], time.perf_counter()
         child.stdin.write(minute[:40] + b"\xff\xff\xff\xff")
         for number in range(1, 601):
@@ -73,7 +85,10 @@ def piped(task):
         child.communicate()
         heard.seek(0)
         n_heard = len(heard.readlines())
-    row("Ten hours through a pipe, a word every 6 s", f"{seconds:.0f} s; {n_heard:,} of 6,000 words accepted; {', '.join(memory)} MB after each two hours")
+    row(
+        "Ten hours through a pipe, a word every 6 s",
+        f"{seconds:.0f} s; {n_heard:,} of 6,000 words accepted; {', '.join(memory)} MB after each two hours",
+    )
     row("A quiet room, piped in real time for 20 s", f"{100 * share:.1f}% of a core")
 
 

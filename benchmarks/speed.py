@@ -1,6 +1,6 @@
 """Time every feature beside its peer, and print the tables of docs/speed.md. Leave the machine alone meanwhile.
 
-    python benchmarks/speed.py [GROUP...] [--train MANIFEST --test MANIFEST]
+python benchmarks/speed.py [GROUP...] [--train MANIFEST --test MANIFEST]
 """
 
 import argparse

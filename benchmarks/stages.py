@@ -25,22 +25,38 @@ from wordshape.synth import vowel_corpus
 def stages(task):
     ratio_header("Stages, on one core")
     with threadpool_limits(1):
-        for name, clips in (("a word", task.samples[:100]), ("20 s", [np.resize(np.concatenate(task.samples), 320_000)] * 3)):
+        for name, clips in (
+            ("a word", task.samples[:100]),
+            ("20 s", [np.resize(np.concatenate(task.samples), 320_000)] * 3),
+        ):
             theirs = {"librosa": each(peers.librosa_mfcc, clips), "kaldi-native-fbank": each(peers.kaldi_mfcc, clips)}
             fastest = min(theirs, key=theirs.get)
             ratio(f"MFCC, {name}", each(mfcc, clips, 9), fastest, theirs[fastest], 4)
         words = [find_utterance(clip.load()).frames() for clip in vowel_corpus(voices(1))]
-        for name, frames in (("a word", words), ("a 4 s phrase", [np.concatenate(words[i : i + 6]) for i in range(30)])):
-            ratio(f"Events and 3,900 edges, {name}", each(Recipe().edges, frames, 9), "hmmlearn, NumPy", each(peers.edges_of, frames), 60)
+        for name, frames in (
+            ("a word", words),
+            ("a 4 s phrase", [np.concatenate(words[i : i + 6]) for i in range(30)]),
+        ):
+            ratio(
+                f"Events and 3,900 edges, {name}",
+                each(Recipe().edges, frames, 9),
+                "hmmlearn, NumPy",
+                each(peers.edges_of, frames),
+                60,
+            )
 
 
 def experiment(task):
     ratio_header("The first paper's experiment (9,600 synthetic clips), on all cores")
     train, test = vowel_corpus(voices(8), 5), vowel_corpus(voices(8, skip=8), 5)
-    data = [part for corpus in (train, test) for part in ([clip.load() for clip in corpus], [clip.word for clip in corpus])]
+    data = [
+        part for corpus in (train, test) for part in ([clip.load() for clip in corpus], [clip.word for clip in corpus])
+    ]
     rows, figures = make_pipeline(MFCC(deltas=0), Structure()).fit_transform(data[0]), {}
     theirs = best_time(lambda: peers.bagged_lda().fit(rows, data[1]), 2)
-    ratio("RDSA fit, 4,800 by 3,900", best_time(lambda: RDSA().fit(rows, data[1])), "scikit-learn's bagged LDA", theirs, 8)
+    ratio(
+        "RDSA fit, 4,800 by 3,900", best_time(lambda: RDSA().fit(rows, data[1])), "scikit-learn's bagged LDA", theirs, 8
+    )
 
     def ours():
         figures["ours"] = 100 * make_pipeline(MFCC(deltas=0), Structure(), RDSA()).fit(*data[:2]).score(*data[2:])
@@ -49,18 +65,26 @@ def experiment(task):
     theirs = best_time(lambda: figures.update(theirs=peers.experiment(*data)), 1)
     get_reusable_executor().shutdown()
     ratio("From waveforms in memory", best_time(ours), "librosa, hmmlearn, scikit-learn", theirs, 15)
-    manifests, model = (write_corpus(train, task.folder / "adults"), write_corpus(test, task.folder / "others")), task.folder / "rdsa"
+    manifests, model = (
+        (write_corpus(train, task.folder / "adults"), write_corpus(test, task.folder / "others")),
+        task.folder / "rdsa",
+    )
     training = command(*WORDSHAPE, "train", manifests[0], "-o", model, "--method", "rdsa")[0]
     testing, _, output = command(*WORDSHAPE, "evaluate", manifests[1], "--model", model, "--json")
     ratio("From files, as commands", training + testing, "the same", command(*PEERS, "experiment", *manifests)[0], 8)
-    print(f"\nAccuracy: {figures['ours']:.1f}% in memory, {json.loads(output)['accuracy']:.1f}% from files; the peers' {figures['theirs']:.1f}%.")
+    print(
+        f"\nAccuracy: {figures['ours']:.1f}% in memory, "
+        f"{json.loads(output)['accuracy']:.1f}% from files; the peers' {figures['theirs']:.1f}%."
+    )
 
 
 def vector_share(kernel):
     """Of a kernel's floating-point arithmetic instructions, the percentage that work on whole vectors."""
     fresh = numba.njit(**jit._OPTIONS)(kernel.py_func)  # a kernel from the cache has no assembly to show
     fresh.compile(kernel.signatures[0])
-    kinds = re.findall(r"\bv?(?:add|sub|mul|div|max|sqrt|fn?m(?:add|sub)\d+)([ps])[sd]\b", fresh.inspect_asm(kernel.signatures[0]))
+    kinds = re.findall(
+        r"\bv?(?:add|sub|mul|div|max|sqrt|fn?m(?:add|sub)\d+)([ps])[sd]\b", fresh.inspect_asm(kernel.signatures[0])
+    )
     return f"{100 * kinds.count('p') / len(kinds):.0f}%" if kinds else "not x86"
 
 
@@ -77,16 +101,38 @@ def kernels(task):
         ("Encoder (int8)", lambda: encoder(power), 2 * n_steps * (7.71e6 + 8 * 384 * (n_steps + 44)), None),
         ("State scores", lambda: points @ parts.encoder.rows.T, 2 * points.size * n_states, None),
         ("Viterbi", lambda: parts.chains.totals(scores), 6 * scores.size, hmm_kernels.lattice),
-        ("MFCC", lambda: mfcc(utterance.samples), len(utterance.spectrum) * (400 * 8 + 2.5 * 512 * 9 + 257 * 51), frontend_kernels.window_frames),
+        (
+            "MFCC",
+            lambda: mfcc(utterance.samples),
+            len(utterance.spectrum) * (400 * 8 + 2.5 * 512 * 9 + 257 * 51),
+            frontend_kernels.window_frames,
+        ),
         ("Events", lambda: Recipe().events(frames), 3 * n_frames * 25 * (13 * 3 + 6), hmm_kernels._log_densities),
         ("Edges", lambda: Recipe().edges_between(events), 3900 * 15, structure_kernels.diagonal_edges),
     ]
     with threadpool_limits(1):
         peak = 2 * 1500**3 / best_time(lambda: square @ square)
-        header(f"Kernels, against a matrix product's {peak / 1e9:.0f} GFLOP/s", "Kernel", "Time", "Gop/s", "Of that", "Vector instructions")
+        header(
+            f"Kernels, against a matrix product's {peak / 1e9:.0f} GFLOP/s",
+            "Kernel",
+            "Time",
+            "Gop/s",
+            "Of that",
+            "Vector instructions",
+        )
         for name, run, operations, kernel in work:
             seconds = each(lambda _, run=run: run(), range(100))
-            hmm_kernels._log_densities(frames.T.copy(), events.means, events.variances, np.empty((len(frames), 25), np.float32))
-            hmm_kernels.lattice(scores[0], parts.chains.moves, parts.chains.entry, np.empty((2, n_states + 2), np.float32))
+            hmm_kernels._log_densities(
+                frames.T.copy(), events.means, events.variances, np.empty((len(frames), 25), np.float32)
+            )
+            hmm_kernels.lattice(
+                scores[0], parts.chains.moves, parts.chains.entry, np.empty((2, n_states + 2), np.float32)
+            )
             share = vector_share(kernel) if kernel else "library"
-            row(name, f"{seconds * 1e6:.0f} µs", f"{operations / seconds / 1e9:.0f}", f"{100 * operations / seconds / peak:.0f}%", share)
+            row(
+                name,
+                f"{seconds * 1e6:.0f} µs",
+                f"{operations / seconds / 1e9:.0f}",
+                f"{100 * operations / seconds / peak:.0f}%",
+                share,
+            )

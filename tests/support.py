@@ -80,7 +80,9 @@ def stream_of(words, voice=STRANGER, pause_s=0.8, noise=3e-4):
 
 
 def run(*arguments, **options):
-    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=300, **options)
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=300, **options
+    )
     assert "Traceback" not in done.stderr, done.stderr
     return done
 

@@ -27,7 +27,12 @@ def test_the_demo_shows_structure_ahead_on_children():
 def test_train_inspect_and_evaluate(corpus_folder, tmp_path):
     assert run("train", corpus_folder, "-o", tmp_path / "m", "--method", "rdsa", "--stream-width", 2).returncode == 0
     facts = json.loads(run("inspect", tmp_path / "m", "--json").stdout)
-    assert (facts["method"], facts["frontend"], facts["words"], facts["structure"]["n_edges"]) == ("rdsa", "mfcc", list(WORDS), 3600)
+    assert (facts["method"], facts["frontend"], facts["words"], facts["structure"]["n_edges"]) == (
+        "rdsa",
+        "mfcc",
+        list(WORDS),
+        3600,
+    )
     assert "aiueo" in run("inspect", tmp_path / "m").stdout
     assert json.loads(run("evaluate", corpus_folder, "--model", tmp_path / "m", "--json").stdout)["accuracy"] == 100
     output = run("evaluate", corpus_folder, "--method", "nm", "--report", tmp_path / "r.html").stdout
@@ -38,7 +43,10 @@ def test_train_inspect_and_evaluate(corpus_folder, tmp_path):
 def test_bad_files_get_a_line_each_and_the_batch_goes_on(model_file, plain, tmp_path):
     (tmp_path / "empty.wav").touch()
     (tmp_path / "text.wav").write_text("hello")
-    good, silent = write_wav(tmp_path / "good.wav", speak(WORDS[1], STRANGER)), write_wav(tmp_path / "silent.wav", np.zeros(9000))
+    good, silent = (
+        write_wav(tmp_path / "good.wav", speak(WORDS[1], STRANGER)),
+        write_wav(tmp_path / "silent.wav", np.zeros(9000)),
+    )
     bad = [tmp_path / name for name in ("gone.wav", "empty.wav", "text.wav")]
     done = run("recognize", model_file, *bad, good, silent, "--json")
     lines = [json.loads(line) for line in done.stdout.splitlines()]
@@ -87,7 +95,8 @@ def test_structure_writes_arrays_and_a_picture(tmp_path):
 
 def test_help_and_recognising_import_only_what_they_need(model_file, tmp_path):
     clip = write_wav(tmp_path / "a.wav", speak(WORDS[0], STRANGER))
-    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); sys.argv[1:] = {!r}; import wordshape.__main__"
+    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules))\n"
+    code += "sys.argv[1:] = {!r}; import wordshape.__main__"
     assert not {"numba", "sklearn", "onnxruntime", "numpy"} & set(python(code.format(["--help"])).split())
     loaded = set(python(code.format(["recognize", str(model_file), str(clip)])).split())
     assert "numba" in loaded and not {"sklearn", "onnxruntime", "matplotlib", "joblib"} & loaded
@@ -95,7 +104,9 @@ def test_help_and_recognising_import_only_what_they_need(model_file, tmp_path):
 
 def test_it_runs_from_an_install_where_nothing_can_be_written(model_file, tmp_path):
     # Permissions do not stop root, but a file where each folder is wanted does.
-    package = shutil.copytree(Path(wordshape.__file__).parent, tmp_path / "site/wordshape", ignore=shutil.ignore_patterns("__pycache__"))
+    package = shutil.copytree(
+        Path(wordshape.__file__).parent, tmp_path / "site/wordshape", ignore=shutil.ignore_patterns("__pycache__")
+    )
     for marker in package.rglob("__init__.py"):
         marker.with_name("__pycache__").touch()
     clip = write_wav(tmp_path / "a.wav", speak(WORDS[0], STRANGER))

@@ -12,7 +12,9 @@ from wordshape.synth import vowel_corpus
 
 
 def outcomes(*cases):
-    return Evaluation(tuple(Outcome(Clip(np.zeros(1), "a", who), Result(heard, heard), True) for who, heard in cases), "")
+    return Evaluation(
+        tuple(Outcome(Clip(np.zeros(1), "a", who), Result(heard, heard), True) for who, heard in cases), ""
+    )
 
 
 def test_the_interval_is_wilsons_and_widens_when_errors_cluster():
@@ -30,7 +32,11 @@ def test_untaught_words_count_only_toward_let_in(plain):
 
 def test_cross_validation_never_tests_a_training_speaker(monkeypatch):
     taught, fit = [], Recognizer.fit
-    monkeypatch.setattr(Recognizer, "fit", lambda self, corpus, **options: taught.append(corpus.speakers) or fit(self, corpus, **options))
+    monkeypatch.setattr(
+        Recognizer,
+        "fit",
+        lambda self, corpus, **options: taught.append(corpus.speakers) or fit(self, corpus, **options),
+    )
     evaluation = cross_validate(Recognizer("nm"), vowel_corpus(TEACHERS, 1, WORDS))
     assert len(evaluation.outcomes) == 12 and "speakers held out" in evaluation.protocol
     assert all(outcome.clip.speaker not in taught[index // 4] for index, outcome in enumerate(evaluation.outcomes))

@@ -30,7 +30,11 @@ def test_the_quick_run_does_every_study(tmp_path):
     require(shutil.which("espeak-ng"), "espeak-ng is not installed")
     done = run("reproduce", "-o", tmp_path, "--quick")
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert done.returncode == 0 and page.count("<h2>") == len(Study) and page.count("Our data: synthetic") == page.count("<table>")
+    assert (
+        done.returncode == 0
+        and page.count("<h2>") == len(Study)
+        and page.count("Our data: synthetic") == page.count("<table>")
+    )
     assert all((tmp_path / f"{study}.csv").exists() for study in Study) and "Held:" in done.stdout
     assert all(float(row["ours"]) > 70 for name in ("methods", "svm") for row in rows(tmp_path / f"{name}.csv"))
     at_far_warp = {row["system"]: float(row["accuracy"]) for row in rows(tmp_path / "warp.csv") if row["warp"] == "0.4"}
@@ -63,7 +67,11 @@ def test_a_speaker_cannot_be_on_both_sides(own, tmp_path):
 
 
 def test_the_error_analysis_counts_the_vowels_of_fixed_words():
-    assert len(set(espeak.WORDS)) == 212 and espeak.morae("きんぎょ") == ["ki", "n", "gyo"] and espeak.morae("きって") == ["ki", "q", "te"]
+    assert (
+        len(set(espeak.WORDS)) == 212
+        and espeak.morae("きんぎょ") == ["ki", "n", "gyo"]
+        and espeak.morae("きって") == ["ki", "q", "te"]
+    )
     fixed = fixed_words(["a", "a", "b", "b"], before=[False, False, True, False], after=[True, True, False, False])
     assert fixed == Counter(a=2)
     assert vowel_shares(fixed, {"a": ["ki", "n", "gyo"]}) == {"a": 0, "i": 50, "u": 0, "e": 0, "o": 50}
@@ -76,7 +84,10 @@ def test_a_dask_cluster_gives_the_same_results(own, tmp_path):
 
     expected = compute("here")
     reproduce(Request(tmp_path / "a", True, own, frontend="mfcc"), ["warp"])
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster, Client(cluster) as client:
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
+        Client(cluster) as client,
+    ):
         with parallel_config("dask"):
             assert_array_equal(compute("there"), expected)
         reproduce(Request(tmp_path / "b", True, own, frontend="mfcc"), ["warp"], scheduler=cluster.scheduler_address)

@@ -108,14 +108,18 @@ def _in_batches(
     batches = [items[start : start + size] for start in range(0, len(items), size)]
     with single_threaded_blas:
         if not isinstance(backend, ThreadingBackend):
-            yield from Parallel(-1, require=require, return_as="generator")(delayed(_run)(function, part) for part in batches)
+            yield from Parallel(-1, require=require, return_as="generator")(
+                delayed(_run)(function, part) for part in batches
+            )
         elif fork and n_workers > 1 and _can_fork():
             yield _run(function, batches[0][:1])  # so that kernels are compiled or loaded once, and inherited
             batches[0] = batches[0][1:]
             pool = ProcessPoolExecutor(n_workers, multiprocessing.get_context("fork"), _inherit, (function, batches))
             yield from _in_order(pool, _run_inherited, len(batches), n_workers)
         else:  # joblib's own threads poll for results, which takes longer than most of our batches
-            yield from _in_order(ThreadPoolExecutor(n_workers), lambda i: _run(function, batches[i]), len(batches), n_workers)
+            yield from _in_order(
+                ThreadPoolExecutor(n_workers), lambda i: _run(function, batches[i]), len(batches), n_workers
+            )
 
 
 def _in_order(pool: Executor, run: Callable[[int], Output], count: int, n_workers: int) -> Iterator[Output]:

@@ -15,5 +15,10 @@ def write_csv(path: str | os.PathLike[str], header: Sequence[str], rows: Iterabl
         writer.writerows(map(_inert, row) for row in rows)
 
 
+def unguarded(cell: str) -> str:
+    """A cell without the apostrophe that `write_csv` gave it."""
+    return cell[1:] if cell[:1] == "'" and _inert(cell[1:]) == cell else cell
+
+
 def _inert(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -41,7 +41,13 @@ def test_every_format_gives_the_word_whatever_its_name(tmp_path, hybrid, contain
 
 @pytest.mark.parametrize(
     ("layout", "gains"),
-    [("stereo", [1, 1]), ("stereo", [0, 1]), ("stereo", [1, -1]), ("5.1", [0, 0, 1, 0, -0.3, 0]), ("quad", [1, -1, 1, -1])],
+    [
+        ("stereo", [1, 1]),
+        ("stereo", [0, 1]),
+        ("stereo", [1, -1]),
+        ("5.1", [0, 0, 1, 0, -0.3, 0]),
+        ("quad", [1, -1, 1, -1]),
+    ],
 )
 def test_no_wiring_of_channels_cancels_the_speech(tmp_path, layout, gains):
     samples = load_audio(encode(tmp_path / "a.wav", np.outer(gains, WORD), layout=layout))
@@ -56,7 +62,15 @@ def test_a_header_with_no_size_is_read_to_the_end(size):
 
 @pytest.mark.parametrize(
     "array",
-    [PCM.astype(np.int32) << 16, PCM / 32768, (PCM / 32768).astype(np.float32), PCM[:, None], np.stack([PCM, PCM]), np.stack([PCM, PCM], 1), PCM.astype(">i2")],
+    [
+        PCM.astype(np.int32) << 16,
+        PCM / 32768,
+        (PCM / 32768).astype(np.float32),
+        PCM[:, None],
+        np.stack([PCM, PCM]),
+        np.stack([PCM, PCM], 1),
+        PCM.astype(">i2"),
+    ],
 )
 def test_arrays_of_any_type_and_layout_are_the_same_samples(array):
     assert_array_equal(load_audio(array, 16000), load_audio(PCM, 16000))
@@ -80,7 +94,10 @@ def test_bad_arrays_are_refused(array, rate, message):
         load_audio(array, rate)
 
 
-@pytest.mark.parametrize(("container", "codec", "tolerance"), [("wav", "pcm_s16le", 1e-4), ("flac", "flac", 1e-4), ("mp3", "libmp3lame", 2e-3), ("ipod", "aac", 2e-2)])
+@pytest.mark.parametrize(
+    ("container", "codec", "tolerance"),
+    [("wav", "pcm_s16le", 1e-4), ("flac", "flac", 1e-4), ("mp3", "libmp3lame", 2e-3), ("ipod", "aac", 2e-2)],
+)
 def test_a_stretch_of_a_file_is_that_stretch_of_the_whole(tmp_path, container, codec, tolerance):
     path = encode(tmp_path / "long", np.tile(WORD, 12), 16000, codec, container)
     assert_allclose(load_audio(path, start_s=6.25, end_s=7), load_audio(path)[100_000:112_000], atol=tolerance)

@@ -33,7 +33,10 @@ ESTIMATORS = [
 
 
 def blobs(counts, n_features=8, noise=1.0, seed=0):
-    means, labels = np.random.default_rng(99).normal(size=(len(counts), n_features)), np.repeat(range(len(counts)), counts)
+    means, labels = (
+        np.random.default_rng(99).normal(size=(len(counts), n_features)),
+        np.repeat(range(len(counts)), counts),
+    )
     return means[labels] + noise * np.random.default_rng(seed).normal(size=(len(labels), n_features)), labels
 
 
@@ -88,12 +91,18 @@ def test_svm_margins_are_libsvms(monkeypatch, n_classes, group_rows):
     order = np.random.default_rng(0).permutation(len(y))
     oracle = make_pipeline(StandardScaler(), SVC(kernel="linear", decision_function_shape="ovo", tol=1e-6)).fit(x, y)
     expected = oracle.decision_function(test).reshape(len(test), -1) * (-1 if n_classes == 2 else 1)
-    assert_allclose(Machines.fit(x[order], y[order]).margins(test)[:, *np.triu_indices(n_classes, 1)], expected, atol=0.02)
+    assert_allclose(
+        Machines.fit(x[order], y[order]).margins(test)[:, *np.triu_indices(n_classes, 1)], expected, atol=0.02
+    )
 
 
 @pytest.mark.parametrize(
     ("ours", "oracle"),
-    [(ws.NearestNeighbour(), KNeighborsClassifier(1)), (ws.NearestMean(), NearestCentroid()), (ws.GaussianModel(), GaussianNB())],
+    [
+        (ws.NearestNeighbour(), KNeighborsClassifier(1)),
+        (ws.NearestMean(), NearestCentroid()),
+        (ws.GaussianModel(), GaussianNB()),
+    ],
 )
 def test_simple_classifiers_agree_with_scikit_learn(monkeypatch, ours, oracle):
     monkeypatch.setattr(gaussians, "_PRIOR_ROWS", 1.0)
@@ -128,7 +137,9 @@ def test_rows_on_disk_give_the_model_of_rows_in_memory(monkeypatch):
 def test_pipelines_cross_validate_on_lists_of_waveforms(steps):
     corpus = vowel_corpus(TEACHERS, 2, WORDS)
     waveforms, words, speakers = zip(*((clip.load(), clip.word, clip.speaker) for clip in corpus), strict=True)
-    scores = cross_val_score(make_pipeline(ws.MFCC(), *steps), list(waveforms), words, groups=speakers, cv=GroupKFold(3))
+    scores = cross_val_score(
+        make_pipeline(ws.MFCC(), *steps), list(waveforms), words, groups=speakers, cv=GroupKFold(3)
+    )
     assert scores.mean() > 0.9
 
 

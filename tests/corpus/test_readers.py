@@ -26,7 +26,15 @@ def labels(source, **options):
 
 
 def test_a_folder_per_word_ignores_what_systems_leave_behind(tmp_path):
-    litter = ["go/.DS_Store", "go/._1.wav", "go/Thumbs.db", "go/notes.txt", "__MACOSX/go/1.wav", ".git/a/b.wav", "README"]
+    litter = [
+        "go/.DS_Store",
+        "go/._1.wav",
+        "go/Thumbs.db",
+        "go/notes.txt",
+        "__MACOSX/go/1.wav",
+        ".git/a/b.wav",
+        "README",
+    ]
     files(tmp_path, "go/1.WAV", "stop/ann/1.wav", "stop/bo/day 2/1.wav", *litter)
     assert labels(tmp_path) == [("go", None), ("stop", "ann"), ("stop", "bo")]
 
@@ -120,7 +128,15 @@ def test_training_reports_every_bad_row_at_once_and_can_skip_them(tmp_path, corp
     good = [f"{clip.audio},{clip.word},," for clip in read_corpus(corpus_folder)]
     (tmp_path / "text.wav").write_text("not audio")
     one = good[0].split(",")[0]
-    bad = ["gone.wav,go,,", "text.wav,go,,", f"{one},,,", f"{one},go,2,1", f'{one},go,"1,250",', f"{one},go,,,extra", ",go,,"]
+    bad = [
+        "gone.wav,go,,",
+        "text.wav,go,,",
+        f"{one},,,",
+        f"{one},go,2,1",
+        f'{one},go,"1,250",',
+        f"{one},go,,,extra",
+        ",go,,",
+    ]
     (tmp_path / "m.csv").write_text("\n".join(["path,word,start,end", *bad, *good]))
     with pytest.raises(CorpusError) as raised:
         Recognizer("nm").fit(tmp_path / "m.csv")
@@ -138,7 +154,13 @@ def test_kaldi_with_segments_and_a_command_that_is_never_run(tmp_path):
     (folder / "text").write_text("u1 zoom  in\nu2\tno\nu3 go\nu4 lost\n")
     (folder / "utt2spk").write_text("u1 ann\nu2 bo\n")
     first, second, piped, orphan = read_corpus(folder)
-    assert (first.word, first.speaker, len(first.load()), second.word, len(second.load())) == ("zoom in", "ann", 8000, "no", 16000)
+    assert (first.word, first.speaker, len(first.load()), second.word, len(second.load())) == (
+        "zoom in",
+        "ann",
+        8000,
+        "no",
+        16000,
+    )
     with pytest.raises(ValueError, match=r"wav\.scp, line 2: .* never run"):
         piped.load()
     assert "no recording" in orphan.problem and not (tmp_path / "ran").exists()
@@ -165,7 +187,7 @@ def test_textgrids(tmp_path, form, encoding):
 def test_tiers_that_could_each_be_the_words_are_not_guessed(tmp_path):
     files(tmp_path, "talk.wav", seconds=3)
     write_grid(tmp_path / "talk.TextGrid", ["gloss", "speech"])
-    with pytest.raises(CorpusError, match='"gloss", "speech". Say which'):
+    with pytest.raises(CorpusError, match=r'"gloss", "speech"\. Say which'):
         read_corpus(tmp_path / "talk.wav")
     assert labels(tmp_path, tier="speech")[0] == ("نعم speech", None)
 
@@ -190,7 +212,7 @@ def test_inputs_keep_their_order_and_their_failures(tmp_path):
 @given(st.text(min_size=1) | st.sampled_from(["../x", "a/b", "CON", "nul.txt", ".", "50%25", "__MACOSX", "a."]))
 def test_any_label_has_a_plain_folder_name_that_gives_it_back(label):
     name = folder_name(label)
-    assert label_of(name) == label and is_visible(name) and not set(name) & set('/\\:\0') and name.upper() != "CON"
+    assert label_of(name) == label and is_visible(name) and not set(name) & set("/\\:\0") and name.upper() != "CON"
 
 
 @given(st.text())
@@ -198,7 +220,30 @@ def test_composed_and_decomposed_labels_are_one(label):
     assert clean_label(unicodedata.normalize("NFD", label)) == clean_label(label)
 
 
-PIECES = ["path", "word", "start", "end", "a.wav", ",", ";", "\t", "\n", "\r", '"', "1", "1,5", "-1", " ", "|", "\\", "~x", "C:", "\0", "é", "nan"]
+PIECES = [
+    "path",
+    "word",
+    "start",
+    "end",
+    "a.wav",
+    ",",
+    ";",
+    "\t",
+    "\n",
+    "\r",
+    '"',
+    "1",
+    "1,5",
+    "-1",
+    " ",
+    "|",
+    "\\",
+    "~x",
+    "C:",
+    "\0",
+    "é",
+    "nan",
+]
 
 
 @pytest.mark.parametrize("name", ["m.csv", "a.txt", "a.TextGrid", "wav.scp", "segments"])

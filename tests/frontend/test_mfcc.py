@@ -25,7 +25,11 @@ def test_mfcc_matches_kaldi():
 def test_deltas_are_the_slopes_of_fitted_lines():
     frames = RNG.normal(size=(30, 3)).astype(np.float32)
     slopes = savgol_filter(frames, 5, 1, deriv=1, axis=0, mode="nearest")
-    assert_allclose(add_deltas(frames), np.hstack([frames, slopes, savgol_filter(slopes, 5, 1, deriv=1, axis=0, mode="nearest")]), atol=1e-5)
+    assert_allclose(
+        add_deltas(frames),
+        np.hstack([frames, slopes, savgol_filter(slopes, 5, 1, deriv=1, axis=0, mode="nearest")]),
+        atol=1e-5,
+    )
 
 
 @pytest.mark.parametrize("warp", [-0.4, 0.15])
@@ -37,7 +41,9 @@ def test_the_warp_is_the_phase_of_an_all_pass_filter(warp):
 def test_a_positive_warp_raises_a_tone_in_the_filters_and_in_the_spectrum():
     power = power_spectrum(np.sin(2 * np.pi * 1000 / 16000 * np.arange(800))).power
     raised = power_spectrum(np.sin(2 * np.pi * warp_frequencies(1000.0, 0.2) / 16000 * np.arange(800))).power
-    assert (power @ mel_bank(0.2)).argmax(1)[0] == (raised @ mel_bank()).argmax(1)[0] > (power @ mel_bank()).argmax(1)[0]
+    assert (
+        (power @ mel_bank(0.2)).argmax(1)[0] == (raised @ mel_bank()).argmax(1)[0] > (power @ mel_bank()).argmax(1)[0]
+    )
     assert abs(warp_power(power, 0.2)[0].argmax() - raised[0].argmax()) <= 1
 
 
@@ -69,7 +75,15 @@ def test_the_word_is_found_and_recognised_after_a_long_lead_in(kind, hybrid):
 
 @pytest.mark.parametrize(
     "samples",
-    [np.zeros(0), np.zeros(16000), np.ones(16000), WORD[4000:4160], RNG.normal(size=16000), np.r_[np.zeros(8000), 1, np.zeros(8000)], np.pad(RNG.normal(size=16000), 8000)],
+    [
+        np.zeros(0),
+        np.zeros(16000),
+        np.ones(16000),
+        WORD[4000:4160],
+        RNG.normal(size=16000),
+        np.r_[np.zeros(8000), 1, np.zeros(8000)],
+        np.pad(RNG.normal(size=16000), 8000),
+    ],
 )
 def test_silence_steady_noise_and_clicks_are_not_speech(samples):
     assert find_utterance(samples.astype(np.float32)) is None

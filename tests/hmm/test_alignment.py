@@ -18,7 +18,10 @@ def every_path(chain, scores):
         path = start + np.cumsum([0, *steps])
         if path[-1] < scores.shape[1]:
             moves = chain.moves[list(steps), path[1:]].sum(dtype=float)
-            yield chain.entry[start] + moves + scores[np.arange(len(path)), path].sum() + chain.leave[path[-1]], tuple(path)
+            yield (
+                chain.entry[start] + moves + scores[np.arange(len(path)), path].sum() + chain.leave[path[-1]],
+                tuple(path),
+            )
 
 
 @given(st.integers(0, 10**6), st.integers(4, 6))
@@ -53,7 +56,9 @@ def test_interpolation_matches_numpy():
 def test_state_scores_are_log_densities():
     rng = np.random.default_rng(0)
     means, deviations, rows = rng.normal(size=(4, 3)), rng.uniform(0.5, 2, (4, 3)), rng.normal(size=(6, 3))
-    assert_allclose(Gaussians.of(means, deviations**2).scores(rows), norm(means, deviations).logpdf(rows[:, None]).sum(axis=2))
+    assert_allclose(
+        Gaussians.of(means, deviations**2).scores(rows), norm(means, deviations).logpdf(rows[:, None]).sum(axis=2)
+    )
 
 
 @pytest.mark.parametrize("length", [2, 40])

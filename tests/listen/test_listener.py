@@ -74,6 +74,7 @@ def test_the_labels_of_a_long_recording_read_back_as_a_corpus(model_file, tmp_pa
 def test_a_word_is_never_a_formula(tmp_path):
     write_labels([Result("=1+1", "=1+1", 0.9, (), 0, 1)], tmp_path / "a.csv")
     assert ",'=1+1," in (tmp_path / "a.csv").read_text("utf-8-sig")
+    assert read_corpus(tmp_path / "a.csv").words == ("=1+1",)
 
 
 @pytest.mark.parametrize("raw", [False, True])

@@ -22,8 +22,15 @@ def virtual_microphone():
         home = Path(name)
         (home / ".asoundrc").write_text("pcm.virtual { type pulse device room.monitor }\n")
         env = os.environ | {"HOME": name, "XDG_RUNTIME_DIR": name, "PULSE_SERVER": f"unix:{home}/socket"}
-        modules = ["-L", "module-null-sink sink_name=room", "-L", f"module-native-protocol-unix auth-anonymous=1 socket={home}/socket"]
-        with subprocess.Popen(["pulseaudio", "-n", "--exit-idle-time=-1", *modules], env=env, stderr=subprocess.DEVNULL) as server:
+        modules = [
+            "-L",
+            "module-null-sink sink_name=room",
+            "-L",
+            f"module-native-protocol-unix auth-anonymous=1 socket={home}/socket",
+        ]
+        with subprocess.Popen(
+            ["pulseaudio", "-n", "--exit-idle-time=-1", *modules], env=env, stderr=subprocess.DEVNULL
+        ) as server:
             while not (home / "socket").exists():
                 assert server.poll() is None
                 time.sleep(0.05)

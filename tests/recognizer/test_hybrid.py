@@ -110,15 +110,24 @@ def test_a_halting_word_is_still_the_word(hybrid):
 def test_long_phrases_and_near_twins_stay_apart():
     require_encoder()
     require(shutil.which("espeak-ng"), "espeak-ng is not installed")
-    phrases = ["zoom in", "zoom out", *(f"please roll all of the kitchen blinds {way} before it gets dark" for way in ("up", "down"))]
+    phrases = [
+        "zoom in",
+        "zoom out",
+        *(f"please roll all of the kitchen blinds {way} before it gets dark" for way in ("up", "down")),
+    ]
     rng = np.random.default_rng(0)
 
     def say(phrase, voice, speed):
-        spoken = subprocess.run(["espeak-ng", "--stdout", "-v", voice, "-s", str(speed), phrase], capture_output=True, check=True)
+        spoken = subprocess.run(
+            ["espeak-ng", "--stdout", "-v", voice, "-s", str(speed), phrase], capture_output=True, check=True
+        )
         return np.pad(load_audio(spoken.stdout), 3000)
 
     # Half of the twins are taught in a room, so that the room, and not the word, is the larger difference.
-    takes = [reverberate(say(phrase, "en+m1", 150), rng) if i % 2 else say(phrase, "en+m1", 150) for i, phrase in enumerate(phrases)]
+    takes = [
+        reverberate(say(phrase, "en+m1", 150), rng) if i % 2 else say(phrase, "en+m1", 150)
+        for i, phrase in enumerate(phrases)
+    ]
     recognizer = Recognizer().fit(Corpus(Clip(*pair) for pair in zip(takes, phrases, strict=True)))
     for voice, speed in (("en+m3", 135), ("en+f2", 170)):
         assert [recognizer.recognize(say(phrase, voice, speed), 16000).best for phrase in phrases] == phrases

@@ -32,7 +32,9 @@ def take_apart(path):
 
 
 def forge(path, header, tensors):
-    save_file(tensors, path, {"wordshape": json.dumps(header | {"checksum": modelfile._checksum(header["tree"], tensors)})})
+    save_file(
+        tensors, path, {"wordshape": json.dumps(header | {"checksum": modelfile._checksum(header["tree"], tensors)})}
+    )
 
 
 @pytest.mark.parametrize("method", list(Method))
@@ -112,7 +114,8 @@ def test_a_forged_model_is_refused_or_works(tmp_path_factory, method, data):
 
 
 @pytest.mark.parametrize(
-    ("fault", "raised"), [(OSError(errno.ENOSPC, "No space left on device"), InputError), (KeyboardInterrupt(), KeyboardInterrupt)]
+    ("fault", "raised"),
+    [(OSError(errno.ENOSPC, "No space left on device"), InputError), (KeyboardInterrupt(), KeyboardInterrupt)],
 )
 def test_a_failed_save_leaves_the_old_model_and_no_litter(tmp_path, monkeypatch, fault, raised):
     trained("nm").save(tmp_path / "m")

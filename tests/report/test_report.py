@@ -14,7 +14,10 @@ WORDS = ["<script>x</script>", "$a^$", "نعم", "はい", "हाँ"]
 def evaluation():
     pairs = [(word, word, 0.9) for word in WORDS] + [(WORDS[0], WORDS[1], 0.6), ("other", WORDS[2], 0.3)]
     return Evaluation(
-        tuple(Outcome(Clip(np.zeros(800), said, said), Result(heard, heard, sure, (), 0, 0.05), said in WORDS) for said, heard, sure in pairs),
+        tuple(
+            Outcome(Clip(np.zeros(800), said, said), Result(heard, heard, sure, (), 0, 0.05), said in WORDS)
+            for said, heard, sure in pairs
+        ),
         "A protocol.",
     )
 

@@ -34,13 +34,18 @@ def server(model_file, tmp_path_factory):
 
 
 def request(server, method, path, **options):
-    return httpx.request(method, f"http://127.0.0.1:{server.ports['http']}{path}", trust_env=False, timeout=60, **options)
+    return httpx.request(
+        method, f"http://127.0.0.1:{server.ports['http']}{path}", trust_env=False, timeout=60, **options
+    )
 
 
 def test_http_gives_the_json_of_the_command_line(server, plain):
     assert request(server, "POST", "/recognize", content=CLIP).json() == plain.recognize(CLIP).to_json()
     stranger = wav_bytes(speak(UNTAUGHT[0], STRANGER))
-    assert [request(server, "POST", f"/recognize{query}", content=stranger).json()["word"] is None for query in ("?sensitivity=1", "")] == [False, True]
+    assert [
+        request(server, "POST", f"/recognize{query}", content=stranger).json()["word"] is None
+        for query in ("?sensitivity=1", "")
+    ] == [False, True]
 
 
 def test_health_and_the_api_pages(server, plain):
@@ -100,9 +105,15 @@ def test_another_address_needs_a_token(model_file):
 
 
 def test_the_token_is_checked_and_sigterm_stops_it_cleanly(model_file):
-    with serving("serve", model_file, "--port", 0, "--wyoming-port", 0, env=os.environ | {"WORDSHAPE_TOKEN": "s3"}) as server:
+    with serving(
+        "serve", model_file, "--port", 0, "--wyoming-port", 0, env=os.environ | {"WORDSHAPE_TOKEN": "s3"}
+    ) as server:
         headers = [{}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer s3"}]
-        assert [request(server, "POST", "/recognize", content=CLIP, headers=h).status_code for h in headers] == [401, 401, 200]
+        assert [request(server, "POST", "/recognize", content=CLIP, headers=h).status_code for h in headers] == [
+            401,
+            401,
+            200,
+        ]
         assert [request(server, "GET", path).status_code for path in ("/health", "/model")] == [200, 401]
         address = f"ws://127.0.0.1:{server.ports['http']}/stream"
         with pytest.raises(InvalidStatus), connect(address):

@@ -42,13 +42,28 @@ def test_a_word_that_cannot_be_added_gets_a_reason(studio, word):
 
 def test_no_id_reaches_outside_the_folder(studio, tmp_path):
     secret = write_wav(tmp_path / "private/secret.wav", speak("aiueo", STRANGER))
-    for take in ("../private/secret.wav", "%2E%2E/private/secret.wav", str(secret), "_unknown/../../private/secret.wav", "a/%00"):
-        assert [studio.request(method, "/api/takes", params={"id": take}).status_code for method in ("GET", "DELETE")] == [400, 400]
+    for take in (
+        "../private/secret.wav",
+        "%2E%2E/private/secret.wav",
+        str(secret),
+        "_unknown/../../private/secret.wav",
+        "a/%00",
+    ):
+        assert [
+            studio.request(method, "/api/takes", params={"id": take}).status_code for method in ("GET", "DELETE")
+        ] == [400, 400]
     assert studio.post("/api/undo", params={"token": "../../../private"}).status_code == 400 and secret.exists()
 
 
 @pytest.mark.parametrize(
-    "headers", [{"Host": "other.example"}, {"Origin": "http://other.example"}, {"Origin": "http://127.0.0.1:9"}, {"Origin": "null"}, {"Sec-Fetch-Site": "cross-site"}]
+    "headers",
+    [
+        {"Host": "other.example"},
+        {"Origin": "http://other.example"},
+        {"Origin": "http://127.0.0.1:9"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ],
 )
 def test_another_site_can_neither_read_nor_change(studio, headers):
     take = teach(studio, "go")

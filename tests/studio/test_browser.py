@@ -20,7 +20,9 @@ def browser_page(*flags):
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium")
     require(chromium, "Chromium is not installed")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--use-fake-device-for-media-stream", *flags])
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=["--use-fake-device-for-media-stream", *flags]
+        )
         page, faults = browser.new_page(viewport={"width": 1200, "height": 760}), []
         page.on("pageerror", faults.append)
         page.on("request", lambda request: request.url.startswith("http://127.0.0.1") or faults.append(request.url))
@@ -132,7 +134,10 @@ def test_from_nothing_to_a_recogniser_that_survives_a_crash(tmp_path):
 
 def test_a_denied_microphone_and_a_failed_download_each_show_a_way_on(tmp_path, corpus_folder, offline):
     folder = shutil.copytree(corpus_folder, tmp_path / "studio")
-    with browser_page("--deny-permission-prompts") as page, serving("studio", folder, "--port", 0, "--no-browser", env=offline) as server:
+    with (
+        browser_page("--deny-permission-prompts") as page,
+        serving("studio", folder, "--port", 0, "--no-browser", env=offline) as server,
+    ):
         page.goto(f"http://127.0.0.1:{server.ports['http']}")
         button(page, f"Record {WORDS[0]}").click()
         expect(page.get_by_text("blocking the microphone")).to_be_visible()

@@ -45,7 +45,9 @@ def load_audio(
         return standardise(array, rate)
     with _opened(audio) as file:
         if end_s is None and file.seekable() and file.seek(0, os.SEEK_END) > MAX_FILE_BYTES:
-            raise TooLongError(f"The limit for a clip is {MAX_FILE_BYTES >> 20} MB. For a long recording, use `wordshape listen`.")
+            raise TooLongError(
+                f"The limit for a clip is {MAX_FILE_BYTES >> 20} MB. For a long recording, use `wordshape listen`."
+            )
         parts, length, wanted = [], 0, math.inf if end_s is None else end_s - start_s
         for part, rate in _decode(file, start_s):
             parts.append(part)
@@ -56,7 +58,10 @@ def load_audio(
         if rate is None or not parts:
             raise AudioError(f"It ends before {start_s:g} s." if start_s else "It holds no audio.")
         if end_s is not None and length / rate + _SLACK_S < wanted:
-            raise AudioError(f"It ends at {start_s + length / rate:.2f} s, before the clip's end at {end_s:g} s. Times are in seconds.")
+            raise AudioError(
+                f"It ends at {start_s + length / rate:.2f} s, before the clip does, at {end_s:g} s. "
+                "Times are in seconds."
+            )
         return standardise(np.concatenate(parts)[: None if end_s is None else round(wanted * rate)], rate)
 
 

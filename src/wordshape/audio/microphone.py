@@ -25,7 +25,9 @@ def _portaudio() -> Any:
     try:
         import sounddevice
     except ModuleNotFoundError as error:
-        raise SetupError(f'The microphone needs sounddevice. In wordshape\'s folder, run: pip install ".[mic]". {_PIPE}') from error
+        raise SetupError(
+            f'The microphone needs sounddevice. In wordshape\'s folder, run: pip install ".[mic]". {_PIPE}'
+        ) from error
     except OSError as error:
         raise SetupError(f"The microphone needs PortAudio. On Debian: apt install libportaudio2. {_PIPE}") from error
     return sounddevice
@@ -34,7 +36,9 @@ def _portaudio() -> Any:
 def list_microphones() -> list[Device]:
     portaudio = _portaudio()
     devices = [
-        Device(info["index"], info["name"], round(info["default_samplerate"]), info["index"] == portaudio.default.device[0])
+        Device(
+            info["index"], info["name"], round(info["default_samplerate"]), info["index"] == portaudio.default.device[0]
+        )
         for info in portaudio.query_devices()
         if info["max_input_channels"] > 0
     ]
@@ -73,7 +77,9 @@ class Microphone:
             )
             self._stream.start()
         except self._portaudio.PortAudioError as error:
-            raise SetupError(f'"{self.name}" cannot be opened: {error}. Close what is using it, or choose another.') from error
+            raise SetupError(
+                f'"{self.name}" cannot be opened: {error}. Close what is using it, or choose another.'
+            ) from error
         return self
 
     def __exit__(self, *raised: object) -> None:

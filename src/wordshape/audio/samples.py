@@ -111,7 +111,11 @@ class Pcm:
     """Unpacks little-endian signed integers that may be cut anywhere, even within a sample."""
 
     def __init__(self, width: int = 2, channels: int = 1) -> None:
-        if type(width) is not int or type(channels) is not int or not (1 <= width <= 4 and 1 <= channels <= MAX_CHANNELS):
+        if (
+            type(width) is not int
+            or type(channels) is not int
+            or not (1 <= width <= 4 and 1 <= channels <= MAX_CHANNELS)
+        ):
             raise AudioError(f"Samples must be 1 to 4 bytes wide, in 1 to {MAX_CHANNELS} channels.")
         self._width, self._channels, self._rest = width, channels, b""
 

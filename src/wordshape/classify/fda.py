@@ -41,7 +41,9 @@ class Projections:
         if not 0 <= shrinkage <= 1:
             raise SettingError(f"The shrinkage must be from 0 to 1, not {shrinkage}.")
         kept = max(1, min(len(moments.means) - 1, subsets.shape[1], n_components or len(moments.means)))
-        overlapping = subsets.size * subsets.shape[1] > rows.shape[1] ** 2  # then one scatter of everything is less work
+        overlapping = (
+            subsets.size * subsets.shape[1] > rows.shape[1] ** 2
+        )  # then one scatter of everything is less work
         whole = _scatter(rows, labels, moments, np.arange(rows.shape[1])) if overlapping else None
 
         def fit_member(member: int) -> Floats:
@@ -80,7 +82,7 @@ def _discriminants(within: Floats, moments: Moments, subset: Ints, shrinkage: fl
     """Whiten by the within-class scatter, which is overwritten. The discriminants are the class means' axes there."""
     means, scale = moments.means[:, subset], moments.pooled[subset] ** -0.5
     within *= np.outer(scale, scale * ((1 - shrinkage) / max(moments.freedom, 1)))
-    within[np.diag_indices_from(within)] += max(shrinkage, 1e4 * np.finfo(within.dtype).eps)
+    within[np.diag_indices_from(within)] += max(shrinkage, 1e4 * float(np.finfo(within.dtype).eps))
     factor = cholesky(within.T, lower=True, overwrite_a=True, check_finite=False)  # NumPy's would work in float64
     between = ((means - moments.centre[subset]) * scale * np.sqrt(moments.counts)).T
     axes = np.linalg.svd(solve_triangular(factor, between, lower=True, check_finite=False), full_matrices=False).U

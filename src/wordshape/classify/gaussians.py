@@ -25,8 +25,10 @@ class Gaussians:
             raise InputError("the Gaussians' weights do not fit their features and classes")
 
     @classmethod
-    def of(cls, means: Floats, variances: Floats, *, log_shares: Floats | None = None, density: bool = True) -> "Gaussians":
-        """From arrays of shape (n_components, n_features). `log_shares` (n_classes, n_mixtures) groups them in mixtures.
+    def of(
+        cls, means: Floats, variances: Floats, *, log_shares: Floats | None = None, density: bool = True
+    ) -> "Gaussians":
+        """From arrays of shape (n_components, n_features). `log_shares` (n_classes, n_mixtures) groups them by class.
 
         Without `density` the score is minus half the squared Mahalanobis distance.
         """
@@ -55,7 +57,9 @@ class Gaussians:
             return cls.of(moments.means, _smooth(moments.scatter, moments.counts - 1, moments.pooled), density=density)
         rng = np.random.default_rng(seed)
         parts = [
-            _mixture(np.concatenate([rows[b][labels[b] == label] for b in blocks(rows)]), n_mixtures, moments.pooled, rng)
+            _mixture(
+                np.concatenate([rows[b][labels[b] == label] for b in blocks(rows)]), n_mixtures, moments.pooled, rng
+            )
             for label in range(len(moments.means))
         ]
         means, variances, log_shares = (np.stack(part) for part in zip(*parts, strict=True))
@@ -80,7 +84,8 @@ class Gaussians:
 
 
 def _smooth(scatter: Floats, freedom: Floats, pooled: Floats) -> Floats:
-    return (scatter + _PRIOR_ROWS * pooled) / (freedom + _PRIOR_ROWS)
+    variances: Floats = (scatter + _PRIOR_ROWS * pooled) / (freedom + _PRIOR_ROWS)
+    return variances
 
 
 def _mixture(rows: Floats, size: int, pooled: Floats, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:

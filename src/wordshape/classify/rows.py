@@ -68,7 +68,9 @@ def sum_by_label(values: Floats, labels: Ints, n_labels: int) -> Floats:
     """The sum of the rows that have each label, shape (n_labels, n_columns)."""
     from scipy.sparse import csc_array
 
-    members = csc_array((np.ones(len(labels), values.dtype), labels, np.arange(len(labels) + 1)), (n_labels, len(labels)))
+    members = csc_array(
+        (np.ones(len(labels), values.dtype), labels, np.arange(len(labels) + 1)), (n_labels, len(labels))
+    )
     sums: Floats = members @ values
     return sums
 

@@ -13,6 +13,7 @@ from wordshape.errors import SettingError
 from wordshape.parallel import Progress, silent, spread
 
 _GROUP_ROWS = 1500
+_MOST_MARGINS = 2**22  # held at once
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ class Machines:
         # kernel matrix of the whole corpus is never held.
         groups = (np.cumsum(counts) - counts)[labels] // _GROUP_ROWS
         names = np.unique(groups)
-        jobs = [np.flatnonzero(np.isin(groups, pair)) for pair in list(combinations(names, 2)) or [names]]
+        jobs = [
+            np.flatnonzero(np.isin(groups, pair)) for pair in list(combinations(names, 2)) or [(names[0], names[0])]
+        ]
         solved = spread(
             lambda chosen: _solve(grouped[chosen], labels[chosen], cost),
             jobs,
@@ -80,6 +83,8 @@ class Machines:
 
     def scores(self, rows: Floats) -> Floats:
         """Each class's wins, with ties going to the larger summed margin; shape (n_rows, n_classes)."""
+        if len(rows) > 1 and len(rows) * self.intercepts.size > _MOST_MARGINS:
+            return np.concatenate([self.scores(half) for half in np.array_split(rows, 2)])
         margins = self.margins(rows)
         total = margins.sum(axis=2) / self.n_classes
         scores: Floats = (margins > 0).sum(axis=2, dtype=total.dtype) + total / (3 * (1 + np.abs(total)))

@@ -4,6 +4,7 @@ import gc
 import io
 import logging
 import os
+import signal
 import sys
 
 import typer
@@ -47,6 +48,10 @@ def main() -> None:
     gc.set_threshold(100_000)
     try:
         app(prog_name="wordshape")
+    except SystemExit as leaving:
+        if leaving.code == 128 + signal.SIGINT:  # without waiting for worker threads to finish their jobs
+            os._exit(leaving.code)
+        raise
     except (WordshapeError, OSError, MemoryError) as error:
         complain(str(error) or "There is not enough memory.")
         sys.exit(2 if isinstance(error, SettingError) else 1)

@@ -92,7 +92,9 @@ def progress_bars(*, wanted: bool = True) -> Iterator["Progress"]:
     tasks: dict[str, TaskID] = {}
     drawn = 0.0
     # Drawn from this thread, since `spread` forks only a process that has no other.
-    with Bars(console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=sys.stdout.isatty()) as bars:
+    with Bars(
+        console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=sys.stdout.isatty()
+    ) as bars:
 
         def update(stage: str, done: int, total: int) -> None:
             nonlocal drawn

@@ -1,5 +1,6 @@
 """Commands that run until they are stopped."""
 
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -22,7 +23,9 @@ def _list_devices(wanted: bool) -> None:
     if wanted:
         from wordshape.audio.microphone import list_microphones
 
-        table(["Device", "Name", "Rate", ""], ((*device[:3], "default" * device.default) for device in list_microphones()))
+        table(
+            ["Device", "Name", "Rate", ""], ((*device[:3], "default" * device.default) for device in list_microphones())
+        )
         raise Exit
 
 
@@ -30,7 +33,9 @@ def listen(
     model: options.Model,
     input: Annotated[str | None, Option(metavar="FILE|-", help="A recording of any length, or - for a pipe.")] = None,
     json: options.Json = False,
-    output: Annotated[Path | None, Option("--output", "-o", help="Also write .csv, .txt (Audacity) or .TextGrid.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Also write .csv, .txt (Audacity) or .TextGrid.")
+    ] = None,
     unknown: Annotated[bool, Option("--unknown", help="Also report the sounds that are turned away.")] = False,
     pause: Annotated[float, Option(min=0.1, max=5, help="Seconds of quiet that end a word.")] = PAUSE_S,
     sensitivity: options.Sensitivity = SENSITIVITY,
@@ -59,6 +64,7 @@ def listen(
         listener = Listener(recognizer, rate, pause_s=pause)
         if input is None:
             chunks = stack.enter_context(level_meter(chunks, lambda: listener.level_db))
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the labels are still written
         try:
             for result in listener.listen(chunks):
                 if result.word is None and not unknown:
@@ -76,7 +82,9 @@ def listen(
                 write_labels(found, output, duration_s=listener.seconds, recording=None if input == "-" else input)
 
 
-def _open_stream(stack: ExitStack, input: str | None, device: str | None, raw_rate: int | None) -> "tuple[Iterator[Floats], float]":
+def _open_stream(
+    stack: ExitStack, input: str | None, device: str | None, raw_rate: int | None
+) -> "tuple[Iterator[Floats], float]":
     from wordshape.audio import decode_stream, read_raw
 
     if input is None:
@@ -99,8 +107,12 @@ def serve(
     port: options.Port = 8000,
     host: Annotated[str, Option(help="Any address but loopback needs a token.")] = "127.0.0.1",
     token: Annotated[str | None, Option(envvar="WORDSHAPE_TOKEN", help="The bearer token that HTTP asks for.")] = None,
-    wyoming_port: Annotated[int | None, Option(min=0, max=65535, help="Also speak Wyoming, for Home Assistant.")] = None,
-    wyoming_host: Annotated[str, Option(help="Wyoming has no authentication, so it has its own address.")] = "127.0.0.1",
+    wyoming_port: Annotated[
+        int | None, Option(min=0, max=65535, help="Also speak Wyoming, for Home Assistant.")
+    ] = None,
+    wyoming_host: Annotated[
+        str, Option(help="Wyoming has no authentication, so it has its own address.")
+    ] = "127.0.0.1",
     language: Annotated[list[str] | None, Option(help="The language that Wyoming names; en by default.")] = None,
     sentences: Annotated[Path | None, Option(metavar="FILE.json", help="Wyoming's sentence for each word.")] = None,
     sensitivity: options.Sensitivity = SENSITIVITY,
@@ -113,7 +125,9 @@ def serve(
 
     recognizer = Recognizer.load(model, encoder=encoder, sensitivity=sensitivity)
     mapping = read_sentences(sentences, recognizer.words) if sentences else {}
-    wyoming = None if wyoming_port is None else WyomingOptions(wyoming_host, wyoming_port, tuple(language or ["en"]), mapping)
+    wyoming = (
+        None if wyoming_port is None else WyomingOptions(wyoming_host, wyoming_port, tuple(language or ["en"]), mapping)
+    )
     run_server(recognizer, host, port, token, wyoming)
 
 

@@ -59,7 +59,8 @@ def train(
         return
     words = ", ".join(recognizer.words[:8]) + (", ..." if len(recognizer.words) > 8 else "")
     speakers = f" by {_count(facts['speakers'], 'speaker')}" if facts["speakers"] else ""
-    say(f"Saved {output}: {_count(len(recognizer.words), 'word')} ({words}) from {_count(facts['clips'], 'recording')}{speakers}.")
+    taught = f"{_count(len(recognizer.words), 'word')} ({words})"
+    say(f"Saved {output}: {taught} from {_count(facts['clips'], 'recording')}{speakers}.")
     for line in recognizer.advice.lines():
         remark(line)
 
@@ -95,7 +96,9 @@ def evaluate(
     corpus: options.Corpus,
     model: Annotated[Path | None, Option(help="Test this model. Without one, cross-validate a method.")] = None,
     json: options.Json = False,
-    report: Annotated[Path | None, Option(metavar="FILE.html", help="Also write a page, with the misheard clips.")] = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Also write a page, with the misheard clips.")
+    ] = None,
     folds: Annotated[int, Option(min=2, help="Folds of the cross-validation.")] = 5,
     method: options.Method = Method.HYBRID,
     frontend: options.Frontend = None,
@@ -125,7 +128,9 @@ def evaluate(
             recognizer = Recognizer(
                 method, frontend, stream_width=stream_width, seed=seed, encoder=encoder, sensitivity=sensitivity
             )
-            evaluation = protocols.cross_validate(recognizer, clips, n_folds=folds, skip_bad=skip_bad, progress=progress)
+            evaluation = protocols.cross_validate(
+                recognizer, clips, n_folds=folds, skip_bad=skip_bad, progress=progress
+            )
     for problem in evaluation.skipped:
         remark(f"Skipped {problem}")
     if json:
@@ -161,13 +166,20 @@ def _count(number: int, noun: str) -> str:
 
 def _print_evaluation(evaluation: "Evaluation") -> None:
     say(evaluation.protocol)
+    n_taught, n_others = len(evaluation.taught), len(evaluation.outcomes) - len(evaluation.taught)
     if evaluation.interval:
-        low, high = evaluation.interval
-        say(f"Accuracy {rate(evaluation.accuracy)} (95% interval {low:.1f} to {high:.1f}) on {_count(len(evaluation.taught), 'clip')}.")
+        interval = "95% interval {:.1f} to {:.1f}".format(*evaluation.interval)
+        say(f"Accuracy {rate(evaluation.accuracy)} ({interval}) on {_count(n_taught, 'clip')}.")
         say(f"Right and accepted: {rate(evaluation.kept)}.")
-    if evaluation.let_in is not None:
-        say(f"Let in: {rate(evaluation.let_in)} of {_count(len(evaluation.outcomes) - len(evaluation.taught), 'clip')} of words that were not taught.")
+    if n_others:
+        say(f"Let in: {rate(evaluation.let_in)} of {_count(n_others, 'clip')} of words that were not taught.")
     if evaluation.speakers:
-        table(["Speaker", "Accuracy", "Clips"], ((name, rate(value), n) for name, (value, n) in evaluation.speakers.items()))
+        table(
+            ["Speaker", "Accuracy", "Clips"],
+            ((name, rate(value), n) for name, (value, n) in evaluation.speakers.items()),
+        )
     if evaluation.confusions:
-        table(["Said", "Heard", "Times"], ((said, heard or "(no speech)", n) for said, heard, n in evaluation.confusions[:10]))
+        table(
+            ["Said", "Heard", "Times"],
+            ((said, heard or "(no speech)", n) for said, heard, n in evaluation.confusions[:10]),
+        )

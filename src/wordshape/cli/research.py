@@ -49,7 +49,9 @@ def structure(
                 complain(str(shape))
                 continue
             shapes.append(shape)
-            gap = f"\tdistance from the first {structure_distance(shapes[0].edges, shape.edges):.2f}" * (len(shapes) > 1)
+            gap = f"\tdistance from the first {structure_distance(shapes[0].edges, shape.edges):.2f}" * (
+                len(shapes) > 1
+            )
             say(f"{shape.clip.name}\t{shape.start_s:.2f} to {shape.end_s:.2f} s\t{recipe.n_edges} edges{gap}")
     if output and shapes:
         save_shapes(shapes, output)

@@ -103,10 +103,14 @@ def _read_by_pattern(folder: Path, files: list[Path], pattern: str) -> list[Clip
         pattern = pattern.removesuffix(Path(pattern).suffix)
     parts = re.split(r"(\{\w*\}|\*)", pattern)
     if parts.count("{word}") != 1 or parts.count("{speaker}") > 1 or len(parts) > 13:
-        raise CorpusError(f'The pattern "{pattern}" needs {{word}} once, {{speaker}} at most once, and at most 6 fields.')
+        raise CorpusError(
+            f'The pattern "{pattern}" needs {{word}} once, {{speaker}} at most once, and at most 6 fields.'
+        )
     # Where the shortest and the longest reading of a name differ, it is ambiguous.
     shortest, longest = (
-        re.compile("(?:.*/)?" + "".join(_field(part, field) if i % 2 else re.escape(part) for i, part in enumerate(parts)))
+        re.compile(
+            "(?:.*/)?" + "".join(_field(part, field) if i % 2 else re.escape(part) for i, part in enumerate(parts))
+        )
         for field in ("[^/]+?", "[^/]+")
     )
     clips = []
@@ -116,7 +120,9 @@ def _read_by_pattern(folder: Path, files: list[Path], pattern: str) -> list[Clip
         if not found or not other:
             clips.append(Clip(file, problem=f'"{file}" does not match the pattern "{pattern}".'))
         elif found.groupdict() != other.groupdict():
-            readings = " or ".join(" by ".join(f'"{value}"' for value in one.groupdict().values()) for one in (found, other))
+            readings = " or ".join(
+                " by ".join(f'"{value}"' for value in one.groupdict().values()) for one in (found, other)
+            )
             clips.append(Clip(file, problem=f'"{file}" could be {readings}. Rename it, or use a manifest.'))
         else:
             clips.append(Clip(file, found["word"], found.groupdict().get("speaker")))

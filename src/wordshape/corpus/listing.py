@@ -28,7 +28,9 @@ def read_text(path: Path) -> str:
         raise CorpusError(f'"{path}" cannot be read: {error.strerror}.') from error
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise CorpusError(f'{path}, line {line}: the text is not UTF-8. Save it as UTF-8 ("CSV UTF-8" in Excel).') from error
+        raise CorpusError(
+            f'{path}, line {line}: the text is not UTF-8. Save it as UTF-8 ("CSV UTF-8" in Excel).'
+        ) from error
     return text
 
 
@@ -46,8 +48,14 @@ def parse_times(start: str, end: str, *, decimal_comma: bool) -> tuple[float | N
             return None, None, f'the time "{text}" is ambiguous. Write it with a decimal point and no other separator.'
         found = _TIME.fullmatch(text.replace(",", "."))
         if text and not found:
-            return None, None, f'"{text}" is not a time. Write seconds, such as 1.25, or minutes and seconds, as 1:02.5.'
-        times.append(found and sum(float(part or 0) * unit for part, unit in zip(found.groups(), (3600, 60, 1), strict=True)))
+            return (
+                None,
+                None,
+                f'"{text}" is not a time. Write seconds, such as 1.25, or minutes and seconds, as 1:02.5.',
+            )
+        times.append(
+            found and sum(float(part or 0) * unit for part, unit in zip(found.groups(), (3600, 60, 1), strict=True))
+        )
     if times[1] is not None and times[1] <= (times[0] or 0):
         return None, None, f"the clip ends at {times[1]:g} s, which is not after its start."
     return times[0], times[1], ""

@@ -10,6 +10,7 @@ from pathlib import Path
 from wordshape.corpus.listing import FileFinder, parse_times, read_text
 from wordshape.corpus.model import Clip, clean_label
 from wordshape.errors import CorpusError
+from wordshape.tables import unguarded
 
 _COLUMNS = {
     "path": ("path", "file", "filename", "filepath", "audio", "wav"),
@@ -40,7 +41,7 @@ def read_manifest(path: Path, *, labelled: bool = True) -> list[Clip]:
         elif found is None:
             problem = f'"{cells["path"]}" does not exist. Paths are relative to the manifest\'s folder.'
         audio, origin = found or path.parent / cells["path"], f"{path}, row {number}"
-        clips.append(Clip(audio, cells["word"], cells["speaker"], start_s, end_s, origin, problem))
+        clips.append(Clip(audio, unguarded(cells["word"]), cells["speaker"], start_s, end_s, origin, problem))
     return clips
 
 
@@ -48,7 +49,10 @@ def _rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str
     number = 0
     try:
         for number, row in enumerate(csv.reader(io.StringIO(text, ""), delimiter=delimiter, skipinitialspace=True), 1):
-            if any(delimiter in cell and "\n" in cell and re.search(r"\n\S+\.\w{2,4}" + re.escape(delimiter), cell) for cell in row):
+            if any(
+                delimiter in cell and "\n" in cell and re.search(r"\n\S+\.\w{2,4}" + re.escape(delimiter), cell)
+                for cell in row
+            ):
                 raise csv.Error("a quotation mark is never closed, so the rows below run into this one")
             yield number, row
     except csv.Error as error:
@@ -66,7 +70,9 @@ def _find_header(path: Path, text: str) -> tuple[str, int, list[str]]:
     candidates = [
         (len(known & set(map(_key, row))), -number, delimiter, row)
         for delimiter in ",;\t|"
-        for number, row in enumerate(islice(csv.reader(io.StringIO(top, ""), delimiter=delimiter, skipinitialspace=True), _TITLE_ROWS), 1)
+        for number, row in enumerate(
+            islice(csv.reader(io.StringIO(top, ""), delimiter=delimiter, skipinitialspace=True), _TITLE_ROWS), 1
+        )
         if set(map(_key, row)) & set(_COLUMNS["path"])
     ]
     if not candidates:

@@ -69,7 +69,9 @@ def _read_file(path: Path, tier: str | None) -> list[Clip]:
     labels = _labels_by_recording([path] if is_annotation(path) else beside)
     recordings = [path] if has_audio_suffix(path) else list(filter(has_audio_suffix, beside))
     if len(recordings) != 1 or not labels:
-        raise CorpusError(f'"{path}" needs one recording, and a TextGrid or Audacity labels of the same name beside it.')
+        raise CorpusError(
+            f'"{path}" needs one recording, and a TextGrid or Audacity labels of the same name beside it.'
+        )
     return read_annotation(labels[path.with_suffix("")], recordings[0], None, tier)
 
 
@@ -93,7 +95,9 @@ def _read_folder(folder: Path, pattern: str | None, tier: str | None) -> list[Cl
         if set(audio) <= {clip.audio for clip in clips if isinstance(clip.audio, Path)}:
             return clips
         if one_place:
-            raise CorpusError(f'"{manifest}" lists only some of the recordings in "{folder}". To use those, give that file.')
+            raise CorpusError(
+                f'"{manifest}" lists only some of the recordings in "{folder}". To use those, give that file.'
+            )
     return read_folder(folder, files, None)
 
 

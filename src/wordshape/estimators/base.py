@@ -25,7 +25,8 @@ class WordClassifier(ClassifierMixin, BaseEstimator, ABC):
     def predict(self, X: Any) -> NDArray[Any]:
         """The best class of each sample, shape (n_samples,)."""
         check_is_fitted(self)
-        return self.classes_[self._scores(X).argmax(axis=1)]
+        best: NDArray[Any] = self.classes_[self._scores(X).argmax(axis=1)]
+        return best
 
     def _encode(self, y: ArrayLike) -> Ints:
         check_classification_targets(y)

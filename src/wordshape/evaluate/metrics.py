@@ -66,7 +66,9 @@ class Evaluation:
             variance = len(groups) / (len(groups) - 1) * scatter / size**2
             size = min(size, share * (1 - share) / variance) if variance else size
         centre, reach = share + _Z**2 / (2 * size), _Z * sqrt(share * (1 - share) / size + _Z**2 / (4 * size**2))
-        return max(0, 100 * (centre - reach) / (1 + _Z**2 / size)), min(100, 100 * (centre + reach) / (1 + _Z**2 / size))
+        return max(0, 100 * (centre - reach) / (1 + _Z**2 / size)), min(
+            100, 100 * (centre + reach) / (1 + _Z**2 / size)
+        )
 
     @cached_property
     def _by_speaker(self) -> dict[str, list[bool]]:

@@ -33,7 +33,7 @@ def evaluate(
 def cross_validate(
     recognizer: Recognizer, corpus: CorpusLike, *, n_folds: int = 5, skip_bad: bool = False, progress: Progress = silent
 ) -> Evaluation:
-    """Train copies of `recognizer` with each fold of the speakers held out, or of the takes if there are no speakers."""
+    """Train copies of `recognizer` with each fold of the speakers held out, or of the takes if none are named."""
     clips = read_corpus(corpus).clips
     problems = problems_of(clips, progress)
     skipped = tuple(filter(None, problems))
@@ -80,7 +80,9 @@ def _folds(clips: tuple[Clip, ...], n_folds: int) -> tuple[list[int], str]:
         folds.append(seen[clip.word] % n_folds if totals[clip.word] > 1 else _UNTESTED)
         seen[clip.word] += 1
     if max(folds, default=_UNTESTED) < 0:
-        raise CorpusError("With one take a word and no speakers, nothing can be held out. Record more, or give --model.")
+        raise CorpusError(
+            "With one take a word and no speakers, nothing can be held out. Record more, or give --model."
+        )
     return folds, (
         f"There are no speakers to hold out, so this is {max(folds) + 1}-fold cross-validation over takes. "
         "Expect less for new voices."

@@ -180,9 +180,13 @@ def _join_runs(levels: Floats, threshold: float, near: int, far: int, share: flo
 
 @kernel
 def find_span(
-    power: Floats, bank: Floats, noise: tuple[float, float, int], limits_db: tuple[float, float, float], joins: tuple[int, int, float]
+    power: Floats,
+    bank: Floats,
+    noise: tuple[float, float, int],
+    limits_db: tuple[float, float, float],
+    joins: tuple[int, int, float],
 ) -> tuple[int, int, NDArray[np.bool_]]:
-    """The first frame of the speech, the frame after its last, and which frames are loud. No speech is an empty span."""
+    """The speech's first frame, the frame after its last, and which frames are loud. No speech is an empty span."""
     levels, peak = _levels_over_noise(np.dot(power, bank), noise[0], noise[1], noise[2])
     least_rise, depth, over_noise = limits_db
     threshold = max(peak - depth, min(over_noise, peak / 2)) if peak >= least_rise else np.inf

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft
 
-from wordshape.arrays import Floats, Ints
+from wordshape.arrays import Floats, Ints, for_kernel
 from wordshape.audio import RATE
 from wordshape.frontend.excerpt import CONTEXT, Excerpt
 from wordshape.frontend.mfcc import warp_frequencies
@@ -35,15 +35,17 @@ def make_copy(utterance: Utterance, places: Ints, rng: np.random.Generator) -> E
     tempo = np.exp(rng.uniform(-_TEMPO, _TEMPO))
     times = np.linspace(0, len(spectrum) - 1, round(len(spectrum) * tempo))
     energy = interpolate(spectrum.energy[:, None], times)[:, 0]
-    return Excerpt(Spectrum(interpolate(power, times), energy), round(CONTEXT * tempo), np.round(places * tempo).astype(np.int64))
+    return Excerpt(
+        Spectrum(interpolate(power, times), energy), round(CONTEXT * tempo), np.round(places * tempo).astype(np.int64)
+    )
 
 
 def warp_power(power: Floats, warp: float) -> Floats:
-    """Power spectra of shape (n_frames, 257) as a shorter vocal tract, or for a negative warp a longer, would give them."""
+    """Power spectra, shape (n_frames, 257), as a vocal tract of another length would give them."""
     sources = warp_frequencies(BIN_HZ, -warp)
     # The warp moves the voice's spectrum, not the pre-emphasis.
     gains = np.clip(np.interp(sources, BIN_HZ, DE_EMPHASIS) / DE_EMPHASIS, 0.1, 10).astype(np.float32)
-    return np.ascontiguousarray(interpolate(power.T, sources / BIN_HZ[1]).T) * gains
+    return for_kernel(interpolate(power.T, sources / BIN_HZ[1]).T * gains)
 
 
 def reverberate(samples: Floats, rng: np.random.Generator) -> Floats:

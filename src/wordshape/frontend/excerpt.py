@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from wordshape.arrays import Floats, Ints
+from wordshape.arrays import Floats, Ints, for_kernel
 from wordshape.frontend import _kernels
 from wordshape.frontend.encoder import Encoder
 from wordshape.frontend.mfcc import cosine_basis, mel_bank
@@ -31,7 +31,10 @@ class Excerpt:
     @classmethod
     def of(cls, utterance: Utterance) -> "Excerpt":
         first, stop, spectrum = utterance.first - CONTEXT, utterance.stop + CONTEXT, utterance.spectrum
-        power, energy = np.zeros((stop - first, spectrum.power.shape[1]), np.float32), np.zeros(stop - first, np.float32)
+        power, energy = (
+            np.zeros((stop - first, spectrum.power.shape[1]), np.float32),
+            np.zeros(stop - first, np.float32),
+        )
         heard, at = spectrum[max(first, 0) : stop], max(-first, 0)
         power[at : at + len(heard)], energy[at : at + len(heard)] = heard.power, heard.energy
         edge = CONTEXT - STEP * MARGIN
@@ -60,4 +63,4 @@ class Excerpt:
 @cache
 def _banks(warps: tuple[float, ...]) -> Floats:
     banks = np.concatenate([mel_bank(warp, _N_BANDS, 60, 7600) for warp in warps], axis=1)
-    return (banks * DE_EMPHASIS[:, None] ** 0.4).astype(np.float32)
+    return for_kernel(banks * DE_EMPHASIS[:, None] ** 0.4)

@@ -100,7 +100,9 @@ def _pace(frames: Floats, length: int, by_change: float) -> Floats:
         a, b, c, d = max(t - 3, 0), max(t - 1, 0), min(t + 2, last), min(t + 4, last)
         change = f32(1e-12)
         for k in range(frames.shape[1]):
-            change += (2 * (frames[c, k] - frames[b, k]) + frames[d, k] + frames[t + 1, k] - frames[t, k] - frames[a, k]) ** 2
+            change += (
+                2 * (frames[c, k] - frames[b, k]) + frames[d, k] + frames[t + 1, k] - frames[t, k] - frames[a, k]
+            ) ** 2
         clock[t + 1] = clock[t] + np.sqrt(change)
     if last == 0:
         return places
@@ -163,7 +165,7 @@ def _log_densities(columns: Floats, means: Floats, variances: Floats, scores: Fl
 def train_events(
     frames: Floats, typical: Floats, n_states: int, rounds: int, prior: tuple[float, float, float, float]
 ) -> tuple[Floats, Floats, Floats, Ints, Floats]:
-    """The states' means and variances; the places that were sampled, and the first of each state; each dimension's scale."""
+    """The states' means and variances; the places sampled, and each state's first; each dimension's scale."""
     weight, share, trust, by_change = prior
     n_frames, n_dims = max(len(frames), 3 * n_states), frames.shape[1]
     centre, scale = np.empty(n_dims, f32), np.empty(n_dims, f32)

@@ -13,6 +13,9 @@ from wordshape.hmm import _kernels
 
 NEVER = _kernels.NEVER
 MAX_STATES = 1000
+MAX_ALL_STATES = 400_000
+
+_MOST_SCORES = 2**26
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,8 @@ class Chains:
     def __post_init__(self) -> None:
         if not 0 < self.sizes.min() <= self.sizes.max() <= len(self.entry) == self.sizes.sum():
             raise InputError("the models' sizes do not add up to their states")
-        if self.sizes.max() > MAX_STATES:
-            raise InputError(f"a model has more than {MAX_STATES} states")
+        if self.sizes.max() > MAX_STATES or len(self.entry) > MAX_ALL_STATES:
+            raise InputError(f"The limit is {MAX_STATES:,} states in a word, and {MAX_ALL_STATES:,} in all.")
 
     @classmethod
     def strict(cls, stay: Floats) -> "Chains":
@@ -50,6 +53,10 @@ class Chains:
     def starts(self) -> Ints:
         return np.cumsum(self.sizes) - self.sizes
 
+    def stride(self, n_frames: int) -> int:
+        """1, unless a long sound against a huge vocabulary must skip frames to keep its scores within 256 MB."""
+        return n_frames * len(self.entry) // _MOST_SCORES + 1
+
     def states_of(self, model: int) -> slice:
         start = int(self.starts[model])
         return slice(start, start + int(self.sizes[model]))
@@ -57,15 +64,19 @@ class Chains:
     def select(self, models: Ints) -> tuple["Chains", Ints]:
         """Some of the models, and where their states are in this set."""
         states = np.concatenate([np.arange(self.sizes[model]) + self.starts[model] for model in models])
-        return Chains(self.sizes[models], self.moves.take(states, axis=1), self.entry[states], self.leave[states]), states
+        return Chains(
+            self.sizes[models], self.moves.take(states, axis=1), self.entry[states], self.leave[states]
+        ), states
 
     def totals(self, scores: Floats) -> Floats:
         """Each model's best path score, shape (..., n_models), from frame scores of shape (..., n_frames, n_states)."""
         views = _checked(scores, len(self.entry)).reshape(-1, *scores.shape[-2:])
-        return _kernels.best_totals(views, self.moves, self.entry, self.leave, self.sizes).reshape(*scores.shape[:-2], -1)
+        return _kernels.best_totals(views, self.moves, self.entry, self.leave, self.sizes).reshape(
+            *scores.shape[:-2], -1
+        )
 
     def align(self, scores: Floats, states: slice = slice(None)) -> Ints:
-        """The state of each frame on the best path, shape (n_frames,). The scores may cover only one model's `states`."""
+        """Each frame's state on the best path, shape (n_frames,). The scores may cover just one model's `states`."""
         entry, moves = self.entry[states], np.ascontiguousarray(self.moves[:, states])
         return _kernels.best_path(_checked(scores, len(entry)), moves, entry, self.leave[states])
 

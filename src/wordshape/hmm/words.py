@@ -31,6 +31,7 @@ class WordModels:
     def scores(self, frames: Floats) -> Floats:
         """Each word's Viterbi log likelihood per frame, shape (n_words,), for frames of shape (n_frames, n_dims)."""
         frames = stretch(frames, int(self.chains.sizes.max()))
+        frames = frames[:: self.chains.stride(len(frames))]
         if frames.shape[1] != self.states.n_features:
             raise InputError(f"The models take {self.states.n_features} dimensions, not {frames.shape[1]}.")
         return self.chains.totals(self.states.scores(frames)) / len(frames)
@@ -56,7 +57,7 @@ def fit_words(
     if n_states < 1:
         raise InputError(f"A word needs at least one state, not {n_states}.")
     words = spread(
-        lambda word: _fit_word([prepare(takes[i]) for i in np.flatnonzero(labels == word)], n_states),
+        lambda word: _fit_word([prepare(takes[i]) for i in np.flatnonzero(labels == word).tolist()], n_states),
         range(labels.max() + 1),
         stage="Fitting word models",
         progress=progress,

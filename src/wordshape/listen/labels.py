@@ -36,7 +36,9 @@ def write_labels(
             write_csv(path, ["path", "start", "end", "word", "confidence"], ((where, *label) for label in labels))
         case LabelFormat.AUDACITY:
             with replacing(path) as draft:
-                draft.write_text("".join(f"{start:.3f}\t{end:.3f}\t{word}\n" for start, end, word, _ in labels), "utf-8")
+                draft.write_text(
+                    "".join(f"{start:.3f}\t{end:.3f}\t{word}\n" for start, end, word, _ in labels), "utf-8"
+                )
         case LabelFormat.TEXTGRID:
             _write_textgrid(labels, path, duration_s)
         case _:

@@ -81,7 +81,9 @@ def _flatten(value: Any, name: str, tensors: Tensors) -> Any:
         tensors[name] = np.ascontiguousarray(value, np.float32 if value.dtype.kind == "f" else np.int64)
         return None
     if is_dataclass(value):
-        parts = {field.name: _flatten(getattr(value, field.name), f"{name}.{field.name}", tensors) for field in fields(value)}
+        parts = {
+            field.name: _flatten(getattr(value, field.name), f"{name}.{field.name}", tensors) for field in fields(value)
+        }
         return {"type": type(value).__name__, **parts}
     if isinstance(value, tuple):
         return [_flatten(item, f"{name}.{index}", tensors) for index, item in enumerate(value)]
@@ -106,7 +108,9 @@ def _build(hint: Any, node: Any, name: str, tensors: Tensors, axes: dict[str, in
         return tuple(_build(arguments[0], item, f"{name}.{i}", tensors, axes) for i, item in enumerate(node))
     if isinstance(hint, type) and is_dataclass(hint):
         own: dict[str, int] = {}
-        return hint(**{key: _build(part, node[key], f"{name}.{key}", tensors, own) for key, part in _hints(hint).items()})
+        return hint(
+            **{key: _build(part, node[key], f"{name}.{key}", tensors, own) for key, part in _hints(hint).items()}
+        )
     if isinstance(hint, type) and issubclass(hint, Enum):
         return hint(node)
     if hint is float and type(node) in (int, float) and math.isfinite(node):

@@ -71,7 +71,7 @@ class PaperModel:
         return self.scorer.n_words
 
     def judge(self, utterances: list[Utterance]) -> tuple[Floats, Floats]:
-        """Scores and confidences, each of shape (n_utterances, n_words). The confidences rank but are not calibrated."""
+        """Scores and confidences, each of shape (n_utterances, n_words). The confidences are not calibrated."""
         scores = self.scorer.scores([self.scorer.features(utterance) for utterance in utterances])
         weights = np.exp(abs(self.sharpness) * (scores - scores.max(axis=1, keepdims=True)).astype(np.float64))
         return scores, weights / weights.sum(axis=1, keepdims=True)
@@ -99,8 +99,7 @@ def fit_paper_model(
         rows = collect(takes, len(known), settings.recipe.n_edges)
         scorer = StructureModel(settings.recipe, fit_classifier(settings, rows, takes.labels, progress))
         sample = [rows[i : i + 1][0] for i in range(0, len(rows), len(rows) // _SAMPLE + 1)]
-    if len(takes.words) < 2:
-        raise CorpusError(f'The method "{settings.method}" chooses between words, so it needs at least two.')
+    _check_limits(Corpus(takes.clips), settings.method)  # skipping may have left one word
     if len(known) < len(corpus):
         text = f'Skipped {len(corpus) - len(known)} "{UNKNOWN}" recordings: only the method "hybrid" uses them.'
         takes.notes.append(Note("skipped", text))
@@ -132,6 +131,8 @@ def fit_classifier(settings: Settings, rows: Rows, labels: Ints, progress: Progr
 
 
 def _check_limits(corpus: Corpus, method: Method) -> None:
+    if len(corpus.words) == 1:
+        raise CorpusError(f'The method "{method}" chooses between words, so it needs at least two. "hybrid" takes one.')
     if method in (Method.NN, Method.SVM, Method.LDA_SVM) and len(corpus) > MAX_STORED_CLIPS:
         raise CorpusError(
             f'The method "{method}" keeps every clip, so its limit is {MAX_STORED_CLIPS:,} clips, and the corpus has '

@@ -44,7 +44,9 @@ class Trained:
     def __post_init__(self) -> None:
         if not len(set(self.words)) == len(self.words) == len(self.takes) == self.model.n_words:
             raise InputError("the words do not fit the model")
-        if (self.encoder_sha256 is not None) != (isinstance(self.model, Hybrid) and self.model.parts.encoder is not None):
+        if (self.encoder_sha256 is not None) != (
+            isinstance(self.model, Hybrid) and self.model.parts.encoder is not None
+        ):
             raise InputError("the encoder does not fit the model")
         if self.encoder_sha256 is not None and len(bytes.fromhex(self.encoder_sha256).hex()) != 64:
             raise InputError("the encoder's digest is not one")
@@ -101,7 +103,12 @@ class Recognizer:
         return self._trained.words
 
     def fit(
-        self, corpus: CorpusLike, *, skip_bad: bool = False, progress: Progress = silent, cache: SoundCache | None = None
+        self,
+        corpus: CorpusLike,
+        *,
+        skip_bad: bool = False,
+        progress: Progress = silent,
+        cache: SoundCache | None = None,
     ) -> Self:
         """Learn from a folder, a manifest or a `Corpus`, and leave what there is to say about it in `advice`.
 
@@ -130,11 +137,19 @@ class Recognizer:
         return self._results([utterance])[0]
 
     def recognize_clips(self, clips: Sequence[Clip], *, progress: Progress = silent) -> Iterator[Result | AudioError]:
-        """Each clip's result, in order, using every core. A clip that cannot be read gives its error and stops nothing."""
+        """Each clip's result, in order, using every core. One that cannot be read gives its error instead."""
         self.warm_up()
         size = 1 if isinstance(self._trained.model, Hybrid) else _BATCH
         batches = [clips[start : start + size] for start in range(0, len(clips), size)]
-        done = spread(self._recognize_batch, batches, stage="Recognising", progress=progress, batch=32 // size + 1, local=True, fork=len(clips) > MANY_CLIPS)
+        done = spread(
+            self._recognize_batch,
+            batches,
+            stage="Recognising",
+            progress=progress,
+            batch=32 // size + 1,
+            local=True,
+            fork=len(clips) > MANY_CLIPS,
+        )
         return chain.from_iterable(done)
 
     def scores(self, audio: Audio, rate: float | None = None) -> Floats | None:
@@ -173,7 +188,9 @@ class Recognizer:
             "frontend": settings.frontend,
             "encoder": trained.encoder_sha256 and {"name": NAME, "sha256": trained.encoder_sha256},
             "seed": settings.seed,
-            "structure": None if settings.method is Method.HMM else asdict(settings.recipe) | {"n_edges": settings.recipe.n_edges},
+            "structure": None
+            if settings.method is Method.HMM
+            else asdict(settings.recipe) | {"n_edges": settings.recipe.n_edges},
             "weights": trained.model.named_weights if isinstance(trained.model, Hybrid) else None,
             "words": trained.words,
             "takes": dict(zip(trained.words, trained.takes, strict=True)),

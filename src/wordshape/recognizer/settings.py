@@ -17,7 +17,9 @@ class Settings:
 
     def __post_init__(self) -> None:
         if self.frontend is Frontend.WHISPER and self.method is not Method.HYBRID:
-            raise SettingError(f'The method "{self.method}" works on MFCC alone. Only "hybrid" takes the whisper front end.')
+            raise SettingError(
+                f'The method "{self.method}" works on MFCC alone. Only "hybrid" takes the whisper front end.'
+            )
         if not 1 <= self.n_mixtures <= 64:
             raise SettingError(f"The number of mixtures must be from 1 to 64, not {self.n_mixtures}.")
         if self.seed < 0:

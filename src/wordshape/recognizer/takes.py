@@ -38,7 +38,9 @@ class Takes(Generic[Features]):
     def __iter__(self) -> Iterator[Features]:
         problems = []
         clips = self._corpus.clips
-        read = spread(partial(_read, self._extract), clips, stage="Reading", progress=self._progress, fork=len(clips) > MANY_CLIPS)
+        read = spread(
+            partial(_read, self._extract), clips, stage="Reading", progress=self._progress, fork=len(clips) > MANY_CLIPS
+        )
         for clip, (features, note) in zip(self._corpus, read, strict=True):
             if note and note.kind == "skipped":
                 problems.append(note.text)

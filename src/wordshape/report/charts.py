@@ -1,6 +1,7 @@
 """Charts of accuracy."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,7 +14,7 @@ ACCURACY = "Accuracy (%)"
 
 
 def plot_lines(
-    series: Mapping[str, Mapping[float, float]] | Mapping[str, Mapping[int, float]],
+    series: Mapping[str, Mapping[Any, float]],
     x_label: str,
     ax: Axes | None = None,
     *,

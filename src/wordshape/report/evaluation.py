@@ -34,9 +34,10 @@ def plot_confusions(evaluation: Evaluation, ax: Axes | None = None) -> Axes:
     for row, column in np.argwhere((matrix > 0) & ~np.eye(len(words), dtype=bool)):
         colour = "white" if matrix[row, column] > 0.4 * matrix.max() else "#8a2a00"
         ax.text(column, row, str(matrix[row, column]), ha="center", va="center", fontsize=7, color=colour)
-    labels, text = [shortened(word, 22) for word in words], literally(words) | {"fontsize": 8}
+    labels, text = [shortened(word, 22) for word in words], literally(words)
     ax.set_xticks(range(len(words)), labels, rotation=90, **text)
     ax.set_yticks(range(len(words)), labels, **text)
+    ax.tick_params(labelsize=8)
     ax.set(xlabel="Heard", ylabel="Said")
     if len(every) > len(words):
         ax.set_title(f"The {len(words)} most confused of {len(every)} words")
@@ -63,7 +64,12 @@ def plot_rejection(evaluation: Evaluation, ax: Axes | None = None, *, threshold:
     for colour, (label, (outcomes, total)) in zip(COLOURS, curves.items(), strict=False):
         if total:
             confidences = np.sort([one.result.confidence for one in outcomes if one.result.best is not None])
-            ax.plot(thresholds, 100 * (len(confidences) - confidences.searchsorted(thresholds)) / total, color=colour, label=label)
+            ax.plot(
+                thresholds,
+                100 * (len(confidences) - confidences.searchsorted(thresholds)) / total,
+                color=colour,
+                label=label,
+            )
     if threshold is not None:
         ax.axvline(threshold, color="black", linestyle=":", label="Threshold in use")
     ax.set(xlabel="Least confidence accepted (0 to 1)", ylabel="Accepted (% of clips)", ylim=(-2, 102))
@@ -96,11 +102,20 @@ def _misheard(evaluation: Evaluation) -> Section:
     if not wrong:
         return Section("Misheard clips", "There were none.")
     rows = [
-        (Path(one.clip.name).name, one.clip.speaker, one.clip.word, one.result.best or _NO_SPEECH, f"{one.result.confidence:.2f}", _sound(one))
+        (
+            Path(one.clip.name).name,
+            one.clip.speaker,
+            one.clip.word,
+            one.result.best or _NO_SPEECH,
+            f"{one.result.confidence:.2f}",
+            _sound(one),
+        )
         for one in wrong[:_MOST_CLIPS]
     ]
     caption = f"{len(rows)} of {len(wrong)}, the most confident first"
-    return Section("Misheard clips", tables=[Table(caption, ["File", "Speaker", "Said", "Heard", "Confidence", "Sound"], rows)])
+    return Section(
+        "Misheard clips", tables=[Table(caption, ["File", "Speaker", "Said", "Heard", "Confidence", "Sound"], rows)]
+    )
 
 
 def _sound(outcome: Outcome) -> bytes:

@@ -21,7 +21,9 @@ __all__ = ["WyomingOptions", "make_app", "read_sentences", "run_server"]
 def run_server(recognizer: Recognizer, host: str, port: int, token: str | None, wyoming: WyomingOptions | None) -> None:
     """Serve until SIGTERM or Ctrl-C."""
     if not token and not is_loopback(host):
-        raise SettingError(f'Other computers can reach "{host}", so it needs a token. Set WORDSHAPE_TOKEN, or give --token.')
+        raise SettingError(
+            f'Other computers can reach "{host}", so it needs a token. Set WORDSHAPE_TOKEN, or give --token.'
+        )
     http, speech = bind(host, port), wyoming and bind(wyoming.host, wyoming.port)
     # One made-up sound loads the kernels, so that the first client does not wait for them.
     burst = np.random.default_rng(0).normal(0, 0.1, RATE) * np.hanning(RATE) ** 4

@@ -53,15 +53,16 @@ class Refusal:
     error: str
 
 
-_REPLIES: dict[int | str, dict[str, Any]] = {200: {"model": Recognition, "description": "The result."}} | {  # type: ignore[assignment]
-    status: {"model": Refusal, "description": text}
-    for status, text in {
-        400: "The body is not audio.",
-        401: "The token is missing or wrong.",
-        408: "The body came too slowly.",
-        413: f"The file is over {limits.MAX_BODY_BYTES >> 20} MB or {MAX_CLIP_S} s.",
-        422: "A parameter is out of range.",
-    }.items()
+_REFUSALS = {
+    400: "The body is not audio.",
+    401: "The token is missing or wrong.",
+    408: "The body came too slowly.",
+    413: f"The file is over {limits.MAX_BODY_BYTES >> 20} MB or {MAX_CLIP_S} s.",
+    422: "A parameter is out of range.",
+}
+_REPLIES: dict[int | str, dict[str, Any]] = {
+    200: {"model": Recognition, "description": "The result."},
+    **{status: {"model": Refusal, "description": text} for status, text in _REFUSALS.items()},
 }
 
 
@@ -87,7 +88,11 @@ def make_app(recognizer: Recognizer, token: str | None = None) -> FastAPI:
 
     @app.websocket("/stream")
     async def stream(
-        socket: WebSocket, rate: int = 16000, channels: int = 1, pause: float = PAUSE_S, sensitivity: float | None = None
+        socket: WebSocket,
+        rate: int = 16000,
+        channels: int = 1,
+        pause: float = PAUSE_S,
+        sensitivity: float | None = None,
     ) -> None:
         async with talking(socket):
             listener = Listener(tuned(sensitivity), rate, pause_s=pause)

@@ -23,7 +23,9 @@ def reply_to_errors(app: FastAPI) -> None:
         if isinstance(error, HTTPException):
             return JSONResponse({"error": error.detail}, error.status_code, error.headers)
         if isinstance(error, RequestValidationError):
-            return JSONResponse({"error": " ".join(f"{part['loc'][-1]}: {part['msg']}." for part in error.errors())}, 422)
+            return JSONResponse(
+                {"error": " ".join(f"{part['loc'][-1]}: {part['msg']}." for part in error.errors())}, 422
+            )
         if isinstance(error, OSError):
             return JSONResponse({"error": f"The disk refused: {error.strerror}."}, 507)
         return JSONResponse({"error": str(error)}, 413 if isinstance(error, TooLongError) else 400)

@@ -50,7 +50,9 @@ def read_sentences(path: Path, words: tuple[str, ...]) -> dict[str, str]:
 
 
 @asynccontextmanager
-async def wyoming_server(recognizer: Recognizer, options: WyomingOptions, listening: socket.socket) -> AsyncIterator[None]:
+async def wyoming_server(
+    recognizer: Recognizer, options: WyomingOptions, listening: socket.socket
+) -> AsyncIterator[None]:
     writers: set[asyncio.StreamWriter] = set()
 
     async def attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -121,7 +123,11 @@ class _Recording:
 
 class _Conversation:
     def __init__(
-        self, recognizer: Recognizer, options: WyomingOptions, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+        self,
+        recognizer: Recognizer,
+        options: WyomingOptions,
+        reader: asyncio.StreamReader,
+        writer: asyncio.StreamWriter,
     ) -> None:
         self._recognizer, self._options, self._writer = recognizer, options, writer
         self._reader = cast(asyncio.StreamReader, _Bounded(reader))

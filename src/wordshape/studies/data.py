@@ -63,7 +63,9 @@ def own_data(request: Request, corpus: Path) -> Data:
         held = set(train.speakers[1::2])
         train, test = Corpus(c for c in train if c.speaker not in held), Corpus(c for c in train if c.speaker in held)
     if not test.clips or not all(clip.speaker for clip in (*train, *test)):
-        raise CorpusError(f'The studies hold speakers out, so "{corpus}" needs at least two, and one named for every clip.')
+        raise CorpusError(
+            f'The studies hold speakers out, so "{corpus}" needs at least two, and one named for every clip.'
+        )
     if shared := set(train.speakers) & set(test.speakers):
         raise CorpusError(f'The speaker "{min(shared)}" is in both the training and the test corpus.')
     if untaught := set(test.words) - set(train.words):
@@ -75,9 +77,13 @@ def own_data(request: Request, corpus: Path) -> Data:
         train, test = (first_takes(Corpus(clip for clip in part if clip.word in words), 2) for part in (train, test))
     if problems := list(filter(None, problems_of([*train, *test]))):
         raise CorpusError("\n".join(problems))
-    lexicon, unit = (_read_lexicon(request.lexicon, train.words), "units of the lexicon") if request.lexicon else (
-        {word: [c for c in unicodedata.normalize("NFD", word.lower()) if c in "aeiou"] for word in train.words},
-        "vowel letters of the labels (give --lexicon for their sounds)",
+    lexicon, unit = (
+        (_read_lexicon(request.lexicon, train.words), "units of the lexicon")
+        if request.lexicon
+        else (
+            {word: [c for c in unicodedata.normalize("NFD", word.lower()) if c in "aeiou"] for word in train.words},
+            "vowel letters of the labels (give --lexicon for their sounds)",
+        )
     )
     name = "/".join(corpus.resolve().parts[-2:])
     return _data(train, test, f'the recordings in "{name}".', lexicon, unit, request.seed)
@@ -111,9 +117,20 @@ def _data(train: Corpus, test: Corpus, about: str, lexicon: dict[str, list[str]]
     digest = hashlib.sha256(f"{seed} {len(train)}".encode())
     for clip in (*train, *test):
         stat = clip.audio.stat() if isinstance(clip.audio, Path) else None
-        digest.update(ascii((clip.name, clip.word, clip.speaker, clip.start_s, clip.end_s, stat and (stat.st_size, stat.st_mtime_ns))).encode())
+        digest.update(
+            ascii(
+                (
+                    clip.name,
+                    clip.word,
+                    clip.speaker,
+                    clip.start_s,
+                    clip.end_s,
+                    stat and (stat.st_size, stat.st_mtime_ns),
+                )
+            ).encode()
+        )
     sizes = (
-        f"{len(train.words)} words; {len(train):,} clips by {len(train.speakers)} speakers to train, and {len(test):,} by "
-        f"{len(test.speakers)} others to test."
+        f"{len(train.words)} words; {len(train):,} clips by {len(train.speakers)} speakers to train, "
+        f"and {len(test):,} by {len(test.speakers)} others to test."
     )
     return Data(digest.hexdigest(), train, test, f"{about} {sizes}", lexicon, unit)

@@ -24,7 +24,7 @@ def warp(lab: Lab) -> Finding:
     warps = [step / 10 for step in range(-4, 5, 2 if lab.quick else 1)]
     widths = (1, 2, 6) if lab.quick else (1, 2, 3, 6, 13)
     systems = {HYBRID: ("hybrid", 1), "Word HMM": ("hmm", 1)} | {f"Structure, w = {w}": ("lda-lda", w) for w in widths}
-    results = lab.run([(jobs.under_warps, *system, warps) for system in systems.values()])
+    results = lab.run([(jobs.under_warps, method, width, warps) for method, width in systems.values()])
     series = {name: dict(zip(warps, result, strict=True)) for name, result in zip(systems, results, strict=True)}
     structures, hmm = list(series)[2:], series["Word HMM"]
     far = {name: mean(value for alpha, value in values.items() if abs(alpha) >= 0.2) for name, values in series.items()}
@@ -33,20 +33,30 @@ def warp(lab: Lab) -> Finding:
         Claim(
             "Structure stands a change of vocal tract length better than word HMMs.",
             far[robust] > far["Word HMM"],
-            f"From a warp of 0.2 either way, the best ({robust}) averages {far[robust]:.1f}% and the HMM {far['Word HMM']:.1f}%.",
+            f"From a warp of 0.2 either way, the best ({robust}) averages {far[robust]:.1f}% "
+            f"and the HMM {far['Word HMM']:.1f}%.",
         ),
         Claim("With no warp, word HMMs are better.", hmm[0] > matched, f"{hmm[0]:.1f}% against {matched:.1f}%."),
     ]
     plot = plot_lines(series, "Warp α (positive shortens the vocal tract)", dashed=[HYBRID])
     section = Section(
         "Vocal tract length (Zhang, Fig. 2)",
-        "Trained with no warp, and tested on each speaker's first take with its spectrum warped. Structure is classified by "
-        "two-stage LDA, and w is the stream width. The paper shows curves and prints no figures.",
+        "Trained with no warp, and tested on each speaker's first take with its spectrum warped. "
+        "Structure is classified by two-stage LDA, and w is the stream width. "
+        "The paper shows curves and prints no figures.",
         claims,
-        [Table("Accuracy (%) by warp", ["System", *(f"{alpha:g}" for alpha in warps)], [(n, *v.values()) for n, v in series.items()])],
+        [
+            Table(
+                "Accuracy (%) by warp",
+                ["System", *(f"{alpha:g}" for alpha in warps)],
+                [(n, *v.values()) for n, v in series.items()],
+            )
+        ],
         [picture(plot, "Accuracy against the warp")],
     )
-    return Finding(section, ["system", "warp", "accuracy"], [(n, a, v) for n, values in series.items() for a, v in values.items()])
+    return Finding(
+        section, ["system", "warp", "accuracy"], [(n, a, v) for n, values in series.items() for a, v in values.items()]
+    )
 
 
 def _outcomes(lab: Lab, names: list[str]) -> dict[str, list[bool]]:
@@ -75,12 +85,21 @@ def svm(lab: Lab) -> Finding:
             "The baseline made none." if reduction is None else f"Here the figure is {reduction:.1f}%; we ask for 25.",
         ),
     ]
-    rows = [(name, _TABLE_2.get(name), value, _reduction(_TABLE_2, name), _reduction(ours, name)) for name, value in ours.items()]
+    rows = [
+        (name, _TABLE_2.get(name), value, _reduction(_TABLE_2, name), _reduction(ours, name))
+        for name, value in ours.items()
+    ]
     section = Section(
         "LDA and SVM (Zhang, Table 2)",
         "The baseline's word models are mixtures of two Gaussians.",
         claims,
-        [Table("Accuracy, and errors removed from the baseline's (%)", ["System", "Paper", "Ours", "Removed, paper", "Removed, ours"], rows)],
+        [
+            Table(
+                "Accuracy, and errors removed from the baseline's (%)",
+                ["System", "Paper", "Ours", "Removed, paper", "Removed, ours"],
+                rows,
+            )
+        ],
         [picture(plot_bars({"Ours": ours, "Paper": _TABLE_2}, "System"), "Accuracy of each system")],
     )
     return Finding(section, ["system", "paper", "ours", "paper_error_reduction", "our_error_reduction"], rows)
@@ -93,7 +112,9 @@ def fixed_words(said: list[str], before: list[bool], after: list[bool]) -> Count
 
 def vowel_shares(words: Counter[str], lexicon: dict[str, list[str]]) -> dict[str, float]:
     """The percentage of the words' units that have each vowel, among the units that have one."""
-    counts = Counter(vowel for word in words.elements() for unit in lexicon[word] for vowel in _VOWELS if vowel in unit.lower())
+    counts = Counter(
+        vowel for word in words.elements() for unit in lexicon[word] for vowel in _VOWELS if vowel in unit.lower()
+    )
     return {vowel: 100 * counts[vowel] / counts.total() for vowel in _VOWELS} if counts else {}
 
 
@@ -107,20 +128,33 @@ def errors(lab: Lab) -> Finding:
     claim = Claim(
         "The words that LDA with an SVM fixes are rich in /i/.",
         ours["i"] >= 1.5 * usual["i"] > 0 if ours else None,
-        f"/i/ is {ours['i']:.1f}% of the vowels in {fixed[_LDA_SVM].total()} fixed clips, and {usual['i']:.1f}% in all; the paper "
-        "has 41.3 against an assumed 20, and we ask for 1.5 times."
+        f"/i/ is {ours['i']:.1f}% of the vowels in {fixed[_LDA_SVM].total()} fixed clips, "
+        f"and {usual['i']:.1f}% in all; the paper has 41.3 against an assumed 20, and we ask for 1.5 times."
         if ours
         else "It fixed no word with a vowel.",
     )
     rows = [(f"/{v}/", 41.3 if v == "i" else None, *(values.get(v) for values in shares.values())) for v in _VOWELS]
     commonest = [(word, " ".join(lexicon[word]), count) for word, count in fixed[_LDA_SVM].most_common(10)]
-    plot = plot_bars({name: values for name, values in shares.items() if values}, "Vowel", x_label="Share of the vowels (%)") if usual else None
+    plot = (
+        plot_bars(
+            {name: values for name, values in shares.items() if values}, "Vowel", x_label="Share of the vowels (%)"
+        )
+        if usual
+        else None
+    )
     section = Section(
         "Which words are fixed (Zhang, section 4)",
         f"Clips that the baseline got wrong and another system got right, counted by {data.unit}.",
         [claim],
-        [Table("Share of the vowels (%)", ["Vowel", "Paper", *shares], rows), Table(f"Most often fixed by {_LDA_SVM}", ["Word", "Units", "Clips"], commonest)],
+        [
+            Table("Share of the vowels (%)", ["Vowel", "Paper", *shares], rows),
+            Table(f"Most often fixed by {_LDA_SVM}", ["Word", "Units", "Clips"], commonest),
+        ],
         [picture(plot, "Vowels in the fixed words")] if plot else [],
     )
-    raw = [(name, word, " ".join(lexicon[word]), count) for name, words in fixed.items() for word, count in words.most_common()]
+    raw = [
+        (name, word, " ".join(lexicon[word]), count)
+        for name, words in fixed.items()
+        for word, count in words.most_common()
+    ]
     return Finding(section, ["fixed_by", "word", "units", "clips"], raw)

@@ -57,7 +57,11 @@ def edges(lab: Lab) -> Finding:
         [Table("Accuracy (%)", ["Edges", "Paper", "Ours"], rows)],
         [picture(plot, "Accuracy against edges")],
     )
-    raw = [(size, i + 1, value) for size, row in zip(sizes, measured["single"], strict=True) for i, value in enumerate(row[0])]
+    raw = [
+        (size, i + 1, value)
+        for size, row in zip(sizes, measured["single"], strict=True)
+        for i, value in enumerate(row[0])
+    ]
     return Finding(section, ["edges", "classifier", "accuracy"], raw)
 
 
@@ -68,11 +72,16 @@ def ensemble(lab: Lab) -> Finding:
     leads = (total - vote)[:, 2:]  # with one or two members, a vote's ties go to the sum
     share, small, large = 100 * np.mean(leads >= 0), leads[0].mean(), leads[-1].mean()
     claims = [
-        Claim("Summing beats voting in almost every case.", bool(share >= 80), f"It is at least as good in {share:.0f}% of the cases; we ask for 80."),
+        Claim(
+            "Summing beats voting in almost every case.",
+            bool(share >= 80),
+            f"It is at least as good in {share:.0f}% of the cases; we ask for 80.",
+        ),
         Claim(
             "With many edges, the two are very near.",
             bool(abs(large) <= 0.5),
-            f"Summing leads by {small:.2f} points at {sizes[0]} edges, and by {large:.2f} at {sizes[-1]}; we allow 0.5.",
+            f"Summing leads by {small:.2f} points at {sizes[0]} edges, "
+            f"and by {large:.2f} at {sizes[-1]}; we allow 0.5.",
         ),
     ]
     series = {
@@ -103,8 +112,16 @@ def grid(lab: Lab) -> Finding:
     row, column = np.unravel_index(mean.argmax(), mean.shape)
     best = f"Ours is {mean.max():.1f}%, at {sizes[row]} edges and {column + 1} classifiers"
     claims = [
-        Claim("Past 300 edges, more than 10 classifiers add very little.", from_members <= 0.5, f"They add {from_members:.2f} points at most; we allow 0.5."),
-        Claim("Past 10 classifiers, more than 700 edges add nothing.", from_edges <= 0.2, f"They add {from_edges:.2f} points at most; we allow 0.2."),
+        Claim(
+            "Past 300 edges, more than 10 classifiers add very little.",
+            from_members <= 0.5,
+            f"They add {from_members:.2f} points at most; we allow 0.5.",
+        ),
+        Claim(
+            "Past 10 classifiers, more than 700 edges add nothing.",
+            from_edges <= 0.2,
+            f"They add {from_edges:.2f} points at most; we allow 0.2.",
+        ),
         Claim(
             "The best is at 700 edges and 22 classifiers.",
             bool(mean.max() - mean[at_700, 21] <= 0.2),
@@ -116,7 +133,10 @@ def grid(lab: Lab) -> Finding:
         for i, size in enumerate(sizes)
         if size in _TABLE_1
     ]
-    series = {f"{count} classifier{'s' * (count > 1)}": dict(zip(sizes, mean[:, count - 1].tolist(), strict=True)) for count in _COUNTS}
+    series = {
+        f"{count} classifier{'s' * (count > 1)}": dict(zip(sizes, mean[:, count - 1].tolist(), strict=True))
+        for count in _COUNTS
+    }
     section = Section(
         "Edges by classifiers (Qiao, Table 1 and Fig. 8)",
         f"The mean of {repeats} independent draws of the edges; the paper has 20.",

@@ -61,7 +61,11 @@ def ensembles(bench: Bench, n_edges: int, repeat: int) -> dict[str, Any]:
     seed = int(np.random.SeedSequence([bench.seed, n_edges, repeat]).generate_state(1)[0])
     rows, truth = _edges(data, 1, "test"), _labels(data.test, data.train.words)
     model = Ensemble.fit(
-        _edges(data, 1, "train"), _labels(data.train, data.train.words), n_classifiers=N_MEMBERS, n_edges=n_edges, seed=seed
+        _edges(data, 1, "train"),
+        _labels(data.train, data.train.words),
+        n_classifiers=N_MEMBERS,
+        n_edges=n_edges,
+        seed=seed,
     )
     right = np.zeros((3, N_MEMBERS))
     for start in range(0, len(rows), _BLOCK):
@@ -132,16 +136,24 @@ def _trained(
     if method == Method.HYBRID:
         untrained = Recognizer(frontend=bench.frontend, encoder=bench.encoder, seed=bench.seed)
         hybrid = _shared(lambda: untrained.fit(train, skip_bad=True), "hybrid", bench, speakers)
-        return lambda data, warp: [hybrid.recognize_utterance(_utterance(clip, warp)).best for clip in _clips(data, warp is not None)]
+        return lambda data, warp: [
+            hybrid.recognize_utterance(_utterance(clip, warp)).best for clip in _clips(data, warp is not None)
+        ]
     if method == Method.HMM:
         frames = _frames(data, "train")
         models = fit_words([frames[index] for index in chosen], labels, prepare=add_deltas)
-        return lambda data, warp: [words[models.scores(add_deltas(take)).argmax()] for take in _frames(data, "test", warp)]
+        return lambda data, warp: [
+            words[models.scores(add_deltas(take)).argmax()] for take in _frames(data, "test", warp)
+        ]
     settings = Settings.parse(method, None, Recipe(stream_width=width), n_mixtures, bench.seed)
     classifier = fit_classifier(settings, _edges(data, width, "train")[chosen], labels, silent)
 
     def hear(data: Data, warp: float | None) -> list[str | None]:
         rows = _edges(data, width, "test", warp)
-        return [words[best] for i in range(0, len(rows), _BLOCK) for best in classifier.scores(rows[i : i + _BLOCK]).argmax(axis=1)]
+        return [
+            words[best]
+            for i in range(0, len(rows), _BLOCK)
+            for best in classifier.scores(rows[i : i + _BLOCK]).argmax(axis=1)
+        ]
 
     return hear

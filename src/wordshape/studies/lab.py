@@ -33,7 +33,9 @@ class Lab:
             with suppress(FileNotFoundError, ValueError):
                 results[path] = json.loads(path.read_bytes())
         missing = {path: job for path, job in zip(paths, jobs, strict=True) if path not in results}
-        done = spread(partial(_run, self.bench), list(missing.values()), stage=self.stage, progress=self.progress, batch=1)
+        done = spread(
+            partial(_run, self.bench), list(missing.values()), stage=self.stage, progress=self.progress, batch=1
+        )
         for path, result in zip(missing, done, strict=True):
             results[path] = result
             with replacing(path) as draft:
@@ -42,7 +44,15 @@ class Lab:
 
     def _path(self, job: Job) -> Path:
         bench = self.bench
-        key = (_code(), bench.data.fingerprint, bench.seed, bench.frontend, str(bench.encoder), job[0].__name__, *job[1:])
+        key = (
+            _code(),
+            bench.data.fingerprint,
+            bench.seed,
+            bench.frontend,
+            str(bench.encoder),
+            job[0].__name__,
+            *job[1:],
+        )
         return self.folder / f"{hashlib.sha256(json.dumps(key).encode()).hexdigest()[:24]}.json"
 
 

@@ -20,9 +20,21 @@ def methods(lab: Lab) -> Finding:
     ours = {name: accuracy(result) for name, result in zip(_NAMES.values(), results, strict=True)}
     rival, poorest = max(_SIMPLE, key=ours.__getitem__), min(_SIMPLE, key=ours.__getitem__)
     claims = [
-        Claim("RDSA beats NN, NM, MD and GM.", ours["RDSA"] > ours[rival], f"{ours['RDSA']:.1f}% against {ours[rival]:.1f}% for {rival}."),
-        Claim("RDSA beats word HMMs.", ours["RDSA"] > ours["Word HMM"], f"{ours['RDSA']:.1f}% against {ours['Word HMM']:.1f}%."),
-        Claim("Even simple classifiers do well on structure.", ours[poorest] >= 90, f"The poorest, {poorest}, gets {ours[poorest]:.1f}%; we ask for 90."),
+        Claim(
+            "RDSA beats NN, NM, MD and GM.",
+            ours["RDSA"] > ours[rival],
+            f"{ours['RDSA']:.1f}% against {ours[rival]:.1f}% for {rival}.",
+        ),
+        Claim(
+            "RDSA beats word HMMs.",
+            ours["RDSA"] > ours["Word HMM"],
+            f"{ours['RDSA']:.1f}% against {ours['Word HMM']:.1f}%.",
+        ),
+        Claim(
+            "Even simple classifiers do well on structure.",
+            ours[poorest] >= 90,
+            f"The poorest, {poorest}, gets {ours[poorest]:.1f}%; we ask for 90.",
+        ),
     ]
     rows = [(name, _TABLE_2.get(name), value) for name, value in ours.items()]
     section = Section(
@@ -51,7 +63,10 @@ def speakers(lab: Lab) -> Finding:
     results = lab.run([job for _, _, job in plan])
     raw = [(_NAMES[method], count, accuracy(result)) for (method, count, _), result in zip(plan, results, strict=True)]
     series = {
-        name: {count: mean(v for n, c, v in raw if (n, c) == (name, count)) for count in sorted({c for n, c, _ in raw if n == name})}
+        name: {
+            count: mean(v for n, c, v in raw if (n, c) == (name, count))
+            for count in sorted({c for n, c, _ in raw if n == name})
+        }
         for name in _NAMES.values()
     }
     wins = [count for count, value in series["RDSA"].items() if all(value > series[name][count] for name in _SIMPLE)]
@@ -59,7 +74,11 @@ def speakers(lab: Lab) -> Finding:
     steadiest = min(_SIMPLE, key=losses.__getitem__)
     five = series["RDSA"].get(5)
     claims = [
-        Claim("RDSA is the best structure classifier at every number of speakers.", len(wins) == most, f"It is at {len(wins)} of {most}."),
+        Claim(
+            "RDSA is the best structure classifier at every number of speakers.",
+            len(wins) == most,
+            f"It is at {len(wins)} of {most}.",
+        ),
         Claim(
             "RDSA loses least when speakers are taken away.",
             losses["RDSA"] <= losses[steadiest] if most > 1 else None,
@@ -71,13 +90,26 @@ def speakers(lab: Lab) -> Finding:
             "There are too few speakers." if five is None else f"{five:.1f}% against {series['Word HMM'][most]:.1f}%.",
         ),
     ]
-    rows = [(name, *(values.get(count) for count in range(1, most + 1)), _TABLE_2.get(name)) for name, values in series.items()]
+    rows = [
+        (name, *(values.get(count) for count in range(1, most + 1)), _TABLE_2.get(name))
+        for name, values in series.items()
+    ]
     section = Section(
         "Training speakers (Qiao, Fig. 9)",
-        f"The mean of {repeats['rdsa']} random choices of speakers; of the first {repeats['hmm']} for the word HMM; and the "
-        f"first alone for the hybrid. The paper prints figures only for 8 speakers. {_HMM_NOTE}",
+        f"The mean of {repeats['rdsa']} random choices of speakers; of the first {repeats['hmm']} for the word "
+        f"HMM; and the first alone for the hybrid. The paper prints figures only for 8 speakers. {_HMM_NOTE}",
         claims,
-        [Table("Accuracy (%) by the number of training speakers", ["Method", *map(str, range(1, most + 1)), "Paper, 8"], rows)],
-        [picture(plot_lines(series, "Number of training speakers", dashed=[HYBRID]), "Accuracy against training speakers")],
+        [
+            Table(
+                "Accuracy (%) by the number of training speakers",
+                ["Method", *map(str, range(1, most + 1)), "Paper, 8"],
+                rows,
+            )
+        ],
+        [
+            picture(
+                plot_lines(series, "Number of training speakers", dashed=[HYBRID]), "Accuracy against training speakers"
+            )
+        ],
     )
     return Finding(section, ["method", "speakers", "accuracy"], raw)

@@ -46,7 +46,11 @@ def reproduce(
 
     @cache
     def data_for(japanese: bool) -> Data:
-        return own_data(request, request.corpus) if request.corpus else (japanese_data if japanese else vowel_data)(request)
+        return (
+            own_data(request, request.corpus)
+            if request.corpus
+            else (japanese_data if japanese else vowel_data)(request)
+        )
 
     findings, store = [], request.folder / "progress"
     with _backend(scheduler):
@@ -54,7 +58,9 @@ def reproduce(
             try:
                 data = data_for(study in (Study.SVM, Study.ERRORS) and request.corpus is None)
             except SetupError as error:
-                findings.append(Finding(Section(f"The study “{study}”", claims=[Claim("It was not run.", None, str(error))])))
+                findings.append(
+                    Finding(Section(f"The study “{study}”", claims=[Claim("It was not run.", None, str(error))]))
+                )
                 continue
             store.mkdir(parents=True, exist_ok=True)
             bench = jobs.Bench(data, request.seed, frontend, request.encoder)
@@ -64,7 +70,9 @@ def reproduce(
     jobs.forget()
     notes = f" The hybrid has the {frontend} front end." + " This is a quick run, on little data." * request.quick
     request.folder.mkdir(parents=True, exist_ok=True)
-    write_page(request.folder / "report.html", "Both papers, reproduced", _INTRODUCTION + notes, [f.section for f in findings])
+    write_page(
+        request.folder / "report.html", "Both papers, reproduced", _INTRODUCTION + notes, [f.section for f in findings]
+    )
     return findings
 
 

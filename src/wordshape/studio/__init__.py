@@ -16,7 +16,9 @@ def run_studio(folder: Path, port: int, frontend: str | None, encoder: Path | No
     """Serve the page on loopback until SIGTERM or Ctrl-C."""
     listening = bind("127.0.0.1", port)
     app, address = make_app(folder, frontend, encoder), f"http://{address_of(listening)}"
-    logging.getLogger("wordshape").info(f'The studio is at {address} and keeps its recordings in "{folder}". Ctrl-C stops it.')
+    logging.getLogger("wordshape").info(
+        f'The studio is at {address} and keeps its recordings in "{folder}". Ctrl-C stops it.'
+    )
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
     asyncio.run(serve_http(app, listening))

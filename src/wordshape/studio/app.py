@@ -105,7 +105,9 @@ def _add_training(app: FastAPI, library: Library, trainer: Trainer) -> None:
         status, corpus = trainer.status, library.corpus()
         takes: dict[str, list[dict[str, Any]]] = {word: [] for word in library.words()}
         for clip in corpus:
-            takes.setdefault(clip.word, []).append({"id": library.id_of(clip), "speaker": clip.speaker, **pictures.waveform(clip)})
+            takes.setdefault(clip.word, []).append(
+                {"id": library.id_of(clip), "speaker": clip.speaker, **pictures.waveform(clip)}
+            )
         words = [{"word": word, "takes": its_takes} for word, its_takes in takes.items()]
         folder = str(library.folder).encode(errors="replace").decode()
         return JSONResponse({"folder": folder, "words": words, "model": trainer.describe(corpus), "training": status})

@@ -30,7 +30,9 @@ class Library:
         """Each word's folder, in order, with `_unknown` last."""
         folders = sorted(child for child in self.folder.iterdir() if child.is_dir() and is_visible(child.name))
         found = {clean_label(label_of(child.name)): child for child in folders}
-        return {word: found[word] for word in sorted(found, key=str.casefold) if word != UNKNOWN} | {UNKNOWN: self.folder / UNKNOWN}
+        return {word: found[word] for word in sorted(found, key=str.casefold) if word != UNKNOWN} | {
+            UNKNOWN: self.folder / UNKNOWN
+        }
 
     def corpus(self) -> Corpus:
         return Corpus(self._clips(self.folder))
@@ -124,7 +126,9 @@ class Library:
             if child.is_dir() and not child.is_symlink() and place.is_dir():
                 self._move_back(child, place)
             else:
-                child.rename(place.with_name(f"{secrets.token_hex(2)}-{place.name}") if os.path.lexists(place) else place)
+                child.rename(
+                    place.with_name(f"{secrets.token_hex(2)}-{place.name}") if os.path.lexists(place) else place
+                )
         source.rmdir()
 
 

@@ -74,7 +74,9 @@ class Trainer:
             fingerprint = self._fingerprint(corpus)
             recognizer.fit(corpus, skip_bad=True, progress=self._progress, cache=self._cache)
             ids = {clip.name: self._library.id_of(clip) for clip in corpus}
-            notes = [{"text": _plainly(n), "words": n.words, "take": ids.get(n.clip or "")} for n in recognizer.advice.notes]
+            notes = [
+                {"text": _plainly(n), "words": n.words, "take": ids.get(n.clip or "")} for n in recognizer.advice.notes
+            ]
             report = {"format": FORMAT_VERSION, "takes": fingerprint, "notes": notes}
             self._library.private.mkdir(exist_ok=True)
             recognizer.save(self.model_path)

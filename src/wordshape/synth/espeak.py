@@ -42,7 +42,9 @@ def voices(count: int = 60) -> list[str]:
         raise SetupError("This study needs espeak-ng. On Debian or Ubuntu: apt install espeak-ng. Or give --corpus.")
     names = {name for name in re.findall(r"!v/(\w+)", _run("--voices=variant").decode()) if not _ODD.search(name)}
     if len(names) < count:
-        raise SetupError(f"This espeak-ng has {len(names)} usable voices, and the study needs {count}. Install 1.51 or later.")
+        raise SetupError(
+            f"This espeak-ng has {len(names)} usable voices, and the study needs {count}. Install 1.51 or later."
+        )
     return sorted(names, key=lambda name: zlib.crc32(name.encode()))[:count]
 
 
@@ -57,8 +59,13 @@ def japanese_corpus(names: list[str], words: tuple[str, ...] = WORDS) -> Corpus:
 
 def _take(voice: str, words: tuple[str, ...], index: int) -> Floats:
     takes, rate = _read_aloud(voice, words)
-    samples, rng = np.pad(standardise(takes[index], rate), 2400), np.random.default_rng([zlib.crc32(voice.encode()), index])
-    noisy: Floats = samples + samples.std() * 10 ** (-rng.uniform(25, 40) / 20) * rng.standard_normal(len(samples), np.float32)
+    samples, rng = (
+        np.pad(standardise(takes[index], rate), 2400),
+        np.random.default_rng([zlib.crc32(voice.encode()), index]),
+    )
+    noisy: Floats = samples + samples.std() * 10 ** (-rng.uniform(25, 40) / 20) * rng.standard_normal(
+        len(samples), np.float32
+    )
     return noisy
 
 
@@ -71,7 +78,9 @@ def _read_aloud(voice: str, words: tuple[str, ...]) -> tuple[list[NDArray[np.int
         f'<s><prosody rate="{pace}%">{word}</prosody></s><break time="{2 * _BREAK_S:g}s"/>'
         for word, pace in zip(words, paces, strict=True)
     )
-    with wave.open(BytesIO(_run("-m", "--stdout", "-v", f"ja+{voice}", "-p", str(rng.integers(35, 65)), text=text))) as file:
+    with wave.open(
+        BytesIO(_run("-m", "--stdout", "-v", f"ja+{voice}", "-p", str(rng.integers(35, 65)), text=text))
+    ) as file:
         samples, rate = np.frombuffer(file.readframes(file.getnframes()), np.int16), file.getframerate()
     sounding = np.flatnonzero((samples > 60) | (samples < -60))
     gaps = np.flatnonzero(np.diff(sounding) > _BREAK_S * rate)

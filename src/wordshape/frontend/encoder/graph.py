@@ -62,7 +62,9 @@ class _Graph:
     def build(self) -> bytes:
         x = self._fused("FastGelu", self._linear("mels", "conv1", exact=True))
         x = self._op("Pad", x, [0, 1, 0, 0, 0, 0])
-        x = self._op("Concat", *(self._op("Slice", x, [i], [end], [1], [2]) for i, end in enumerate((-2, -1, _END))), axis=2)
+        x = self._op(
+            "Concat", *(self._op("Slice", x, [i], [end], [1], [2]) for i, end in enumerate((-2, -1, _END))), axis=2
+        )
         x = self._fused("FastGelu", self._linear(x, "conv2"))
         length = self._op("Shape", x, start=1, end=2)
         table = self._weights["embed_positions.weight"]
@@ -83,7 +85,9 @@ class _Graph:
                 memory = [*(self._op("Concat", silent, heard, axis=1) for silent, heard in pairs), "", "", bias]
             attended = self._fused("MultiHeadAttention", query, *memory, num_heads=6)
             x = self._op("Add", x, self._linear(attended, f"{name}.self_attn.out_proj"))
-            hidden = self._fused("FastGelu", self._linear(self._normalise(x, f"{name}.final_layer_norm"), f"{name}.fc1"))
+            hidden = self._fused(
+                "FastGelu", self._linear(self._normalise(x, f"{name}.final_layer_norm"), f"{name}.fc1")
+            )
             x = self._op("Add", x, self._linear(hidden, f"{name}.fc2"))
             states.append(x)
         outputs = [self._op("Concat", *(states[layer - 1] for layer in LAYERS), axis=0)] if self._silence else memories

@@ -35,7 +35,7 @@ class Encoder:
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str] | None = None, *, needed: str | None = None) -> "Encoder":
-        """The weights in `folder`, or the published ones. `needed` is the digest of those that a model was trained with."""
+        """The weights in `folder`, or the published ones. `needed` is the digest that a model asks for."""
         file = source.named_file(folder)
         encoder = cls(_digest(file) if file else needed or source.SHA256, file)
         if needed and encoder.sha256 != needed:

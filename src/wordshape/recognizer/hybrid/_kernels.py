@@ -25,10 +25,10 @@ def _highest(values: Floats, floor: float) -> float:
         part = values[start:]
         for lane in range(16):
             lanes[lane] = part[lane] if part[lane] > lanes[lane] else lanes[lane]
-    for value in values[whole:]:
-        floor = max(floor, value)
-    for value in lanes:
-        floor = max(floor, value)
+    for i in range(whole, len(values)):
+        floor = max(floor, values[i])
+    for lane in range(16):
+        floor = max(floor, lanes[lane])
     return floor
 
 

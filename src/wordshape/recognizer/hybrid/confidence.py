@@ -41,7 +41,9 @@ _PRIOR_POWER = 0.35
 
 def default_calibration(*, with_encoder: bool) -> Floats:
     """Shape (2, n_cues): against other words, then against noises."""
-    table = json.loads(files(__package__).joinpath("calibration.json").read_bytes())["whisper" if with_encoder else "mfcc"]
+    table = json.loads(files(__package__).joinpath("calibration.json").read_bytes())[
+        "whisper" if with_encoder else "mfcc"
+    ]
     return np.array([table[cue] for cue in CUES], np.float32).T.copy()
 
 
@@ -49,14 +51,30 @@ def read_cues(parts: Parts, evidence: Evidence, model: int, n_takes: int, severa
     """Shape (n_cues,), in the order of `CUES`."""
     path, states, view = parts.path(evidence, model)[0], parts.chains.states_of(model), evidence.views[model]
     advantage, worst, cover, worst_cover, drift = _kernels.measure_match(
-        evidence.cosines[view], evidence.points[view], parts.proposer.rows, path, states.start, states.stop
+        evidence.cosines[view],
+        np.ascontiguousarray(evidence.points[view]),
+        parts.proposer.rows,
+        path,
+        states.start,
+        states.stop,
     )
     scores = evidence.scores.tolist()
     score = scores.pop(model)
     field = [max(other, -0.1) for other in sorted(scores, reverse=True)[:3]] or [0.0]
     size = states.stop - states.start - 2
     tempo = abs(math.log(max(len(path) - 2 * MARGIN, 1) / size / steps_per_state(parts.encoder is not None)))
-    match = [1, score, field[0], sum(field) / len(field), advantage, worst, cover, worst_cover, drift, drift * several_voices]
+    match = [
+        1,
+        score,
+        field[0],
+        sum(field) / len(field),
+        advantage,
+        worst,
+        cover,
+        worst_cover,
+        drift,
+        drift * several_voices,
+    ]
     setting = [math.log(min(size, 40)), tempo, several_voices, n_takes**-0.5, (len(scores) + 1) ** -0.5, not scores]
     return np.array(match + setting, np.float32)
 

@@ -57,12 +57,15 @@ class Parts:
     def weigh(self, sound: Sound) -> Evidence:
         """Score every model; then, if several are close to the best, ask the other parts about those."""
         points = self.proposer.embed(sound.encoded if self.encoder else sound.cepstra)
+        points = points[:, :: self.chains.stride(len(points) * points.shape[1])]
         cosines = _cosines(points, self.proposer.rows)
         scores, views = _search(self.chains, cosines)
         shortlist = np.argsort(-scores, kind="stable")[:N_BEST]
         beam = _BEAM[self.encoder is not None] + _TWIN_BEAM * max(cosines.shape[1] - _TWIN_STEPS, 0)
         shortlist = shortlist[scores[shortlist] >= scores[shortlist[0]] - beam]
-        evidence = Evidence(scores, shortlist, np.zeros((len(shortlist), len(NAMES)), np.float32), points, cosines, views)
+        evidence = Evidence(
+            scores, shortlist, np.zeros((len(shortlist), len(NAMES)), np.float32), points, cosines, views
+        )
         if len(shortlist) > 1:
             parts = evidence.parts
             parts[:, 0 if self.encoder else 1] = scores[shortlist]
@@ -78,7 +81,7 @@ class Parts:
         """The proposal as it would have been if one word had not been taught."""
         scores, cosines, states = evidence.scores.copy(), evidence.cosines.copy(), self.chains.states_of(model)
         scores[model] = cosines[..., states] = -1
-        shortlist = scores.argmax(keepdims=True)
+        shortlist = np.array([scores.argmax()])
         return replace(evidence, scores=scores, cosines=cosines, shortlist=shortlist, parts=evidence.parts[:1])
 
     def path(self, evidence: Evidence, model: int) -> tuple[Ints, Floats]:
@@ -120,4 +123,6 @@ def _search(chains: Chains, cosines: Floats) -> tuple[Floats, Ints]:
         return totals[0], np.zeros(totals.shape[1], np.int64)
     totals -= _WARP_COSTS
     best = totals.max(axis=0)
-    return best + np.log(np.exp(_WARP_SHARPNESS * (totals - best)).mean(axis=0)) / _WARP_SHARPNESS, totals.argmax(axis=0)
+    return best + np.log(np.exp(_WARP_SHARPNESS * (totals - best)).mean(axis=0)) / _WARP_SHARPNESS, totals.argmax(
+        axis=0
+    )

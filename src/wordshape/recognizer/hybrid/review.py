@@ -24,18 +24,25 @@ def review(hybrid: Hybrid, words: tuple[str, ...], trials: list[Trial], by_speak
     confused = [(trial, heard) for trial, heard in wrong if heard < len(words)]
     alike = _alike_pairs(hybrid, trials, confused)
     found = [
-        Note("alike", f'"{words[a]}" and "{words[b]}" sound alike: change one, or record more of both.', (words[a], words[b]))
+        Note(
+            "alike",
+            f'"{words[a]}" and "{words[b]}" sound alike: change one, or record more of both.',
+            (words[a], words[b]),
+        )
         for a, b in alike
     ]
     found += _mislabelled(hybrid, words, [(t, heard) for t, heard in confused if _pair(t, heard) not in alike])
     if len(words) < 2:
         return Advice(None, "With one word, there is no accuracy to estimate.", (*notes, *found))
     if len(trials) < _LEAST_TRIALS or 2 * len({trial.word for trial in trials}) < len(words):
-        return Advice(None, "There are too few takes to estimate the accuracy. That needs three of each word.", (*notes, *found))
+        return Advice(
+            None, "There are too few takes to estimate the accuracy. That needs three of each word.", (*notes, *found)
+        )
     basis = (
         f"for a new speaker ({len(trials) - len(wrong)} of {len(trials)} recordings, with each speaker held out)"
         if by_speaker
-        else f"in the voices that taught it ({len(trials) - len(wrong)} of {len(trials)} held-out takes), and less in others"
+        else f"in the voices that taught it ({len(trials) - len(wrong)} of {len(trials)} held-out takes), "
+        "and less in others"
     )
     # Laplace's rule, since a few takes without an error do not show that there will be none.
     return Advice(100 * (len(trials) - len(wrong) + 1) / (len(trials) + 2), basis, (*notes, *found))
@@ -50,14 +57,18 @@ def _alike_pairs(hybrid: Hybrid, trials: list[Trial], confused: list[tuple[Trial
     """Pairs that were often taken for each other, or whose models match all the way through; the worst first."""
     tried, mistakes = Counter(trial.word for trial in trials), Counter(_pair(*case) for case in confused)
     pairs = [(a, b) for (a, b), count in mistakes.most_common() if count >= max(2, 0.15 * (tried[a] + tried[b]))]
-    likeness = np.stack(list(spread(partial(_likeness, hybrid.parts, hybrid.n_words), range(hybrid.n_words), local=True)))
+    likeness = np.stack(
+        list(spread(partial(_likeness, hybrid.parts, hybrid.n_words), range(hybrid.n_words), local=True))
+    )
     mutual = np.triu(np.minimum(likeness, likeness.T), 1)
     close = np.argwhere(mutual > _ALIKE[hybrid.parts.encoder is not None]).tolist()
-    return list(dict.fromkeys(pairs + [(a, b) for a, b in sorted(close, key=lambda pair: -mutual[pair[0], pair[1]])]))[:200]
+    return list(dict.fromkeys(pairs + [(a, b) for a, b in sorted(close, key=lambda pair: -mutual[pair[0], pair[1]])]))[
+        :200
+    ]
 
 
 def _likeness(parts: Parts, n_words: int, word: int) -> Floats:
-    """How well a word's states, taken as a sound, match each word at their poorest stretch. Long twins are not alike."""
+    """How well a word's states, as a sound, match its nearest words at the poorest stretch, where twins differ."""
     rows = parts.proposer.rows
     own = rows[parts.chains.states_of(word)][1:-1]
     cosines = np.repeat(own @ rows.T / np.vecdot(own, own)[:, None], 2, axis=0)

@@ -21,7 +21,9 @@ STRUCTURE_COPIES = 2  # of each take, beside the take itself
 class Sound:
     """Each measurement is made when it is first needed."""
 
-    def __init__(self, excerpt: Excerpt, encoder: Encoder | None, recipe: Recipe, warps: tuple[float, ...] = WARPS) -> None:
+    def __init__(
+        self, excerpt: Excerpt, encoder: Encoder | None, recipe: Recipe, warps: tuple[float, ...] = WARPS
+    ) -> None:
         self._excerpt, self._encoder, self._recipe, self._warps = excerpt, encoder, recipe, warps
         self._made: dict[str, Floats] = {}
 

@@ -110,7 +110,9 @@ def _sum_by_state(frames: Floats, path: Ints, n_states: int) -> Floats:
 
 def _state_means(takes: list[Floats], paths: list[Ints], n_states: int) -> Floats:
     path = np.concatenate(paths)
-    return smooth_means(_sum_by_state(np.concatenate(takes), path, n_states + 2), np.bincount(path, minlength=n_states + 2))
+    return smooth_means(
+        _sum_by_state(np.concatenate(takes), path, n_states + 2), np.bincount(path, minlength=n_states + 2)
+    )
 
 
 def smooth_means(sums: Floats, counts: Floats | Ints) -> Floats:

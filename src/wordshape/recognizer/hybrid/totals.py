@@ -10,9 +10,8 @@ from wordshape.hmm.templates import Templates, word_chain
 from wordshape.recognizer.hybrid.parts import Parts
 from wordshape.recognizer.hybrid.statistics import Probe, WordSums, smooth_means
 
-_ENCODER = {"weights": np.array([1 / 3, 2 / 3], np.float32), "shrinkage": 0.5, "softness": 0.0}
-_MFCC = {"weights": np.ones(1, np.float32), "shrinkage": 0.5, "softness": 1.0}
-_STRUCTURE = {"n_classifiers": 6, "n_edges": 500, "shrinkage": 0.5}
+_LAYER_WEIGHTS = np.array([1 / 3, 2 / 3], np.float32)
+_SHRINKAGE = 0.5
 
 
 class Totals:
@@ -38,7 +37,9 @@ class Totals:
         *encoder, mfcc = (self._templates(words, stream, kept) for stream in range(len(self._scatters)))
         rows = [(label, edges) for label, word in enumerate(words) for fold, edges in word.edges if fold != without]
         labels, edges = zip(*rows, strict=True)
-        structure = Ensemble.fit(np.stack(edges), np.array(labels), seed=self._seed, **_STRUCTURE)
+        structure = Ensemble.fit(
+            np.stack(edges), np.array(labels), n_classifiers=6, n_edges=500, shrinkage=_SHRINKAGE, seed=self._seed
+        )
         chains = Chains.join([word_chain(word.counts.shape[1] - 2) for word in words])
         return Parts(chains, encoder[0] if encoder else None, mfcc, structure), present
 
@@ -59,4 +60,5 @@ class Totals:
         # The scatter was summed about the references, and these shifts move it to the means of the folds kept.
         shifts = (np.concatenate(offsets) / np.sqrt(np.maximum(all_counts, 1))[:, None, None]).transpose(1, 0, 2)
         within = (np.tensordot(kept, self._scatters[stream], 1) - shifts.mT @ shifts) / all_counts.sum()
-        return Templates.fit(means, all_counts, within, **(_ENCODER if means.shape[2] == WIDTH else _MFCC))
+        weights, softness = (_LAYER_WEIGHTS, 0.0) if means.shape[2] == WIDTH else (np.ones(1, np.float32), 1.0)
+        return Templates.fit(means, all_counts, within, weights, _SHRINKAGE, softness)

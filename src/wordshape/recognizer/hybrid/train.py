@@ -23,7 +23,12 @@ from wordshape.recognizer.takes import Takes
 
 
 def fit_hybrid(
-    corpus: Corpus, settings: Settings, encoder: Encoder | None, skip_bad: bool, progress: Progress, cache: SoundCache | None
+    corpus: Corpus,
+    settings: Settings,
+    encoder: Encoder | None,
+    skip_bad: bool,
+    progress: Progress,
+    cache: SoundCache | None,
 ) -> tuple[Hybrid, Corpus, Advice]:
     """The model, the clips that it was trained on, and the advice."""
     takes = Takes(corpus, _span_length, skip_bad, progress)
@@ -31,14 +36,18 @@ def fit_hybrid(
     plan = make_plan(takes.clips, lengths, takes.words, steps_per_state(encoder is not None))
     n_negatives, n_used = sum(clip.word == UNKNOWN for clip in takes.clips), len(plan.jobs) - len(takes.words)
     if n_used < n_negatives:
-        text = f'Used {n_used} of the {n_negatives} "{UNKNOWN}" recordings, evenly spread: the limit is {MAX_NEGATIVES}.'
+        text = (
+            f'Used {n_used} of the {n_negatives} "{UNKNOWN}" recordings, evenly spread: the limit is {MAX_NEGATIVES}.'
+        )
         takes.notes.append(Note("skipped", text))
     if cache is not None:
         cache.begin()
     summarise = partial(sum_word, Copier(encoder, settings.recipe, settings.seed, plan.n_copies, cache), N_FOLDS + 1)
     totals = Totals(settings.seed)
     with single_threaded_blas:  # so that the sums, and with them the model, do not depend on the number of cores
-        for word in spread(summarise, plan.jobs, stage="Learning words", progress=progress, batch=1, local=cache is not None):
+        for word in spread(
+            summarise, plan.jobs, stage="Learning words", progress=progress, batch=1, local=cache is not None
+        ):
             totals.add(word)
         counts = np.array([len(job[1]) for job in plan.jobs[: len(takes.words)]])
         hybrid = Hybrid.with_defaults(settings.recipe, totals.fit()[0], counts, plan.by_speaker)
