@@ -43,7 +43,7 @@ def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
 def parse_times(start: str, end: str, *, decimal_comma: bool) -> tuple[float | None, float | None, str]:
     """Seconds or h:mm:ss, either of which may be blank, and what is wrong with them if anything is."""
     times: list[float | None] = []
-    for text in (start.strip(), end.strip()):
+    for text in (unicodedata.normalize("NFKC", cell).strip() for cell in (start, end)):
         if not decimal_comma and re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
             return None, None, f'the time "{text}" is ambiguous. Write it with a decimal point and no other separator.'
         found = _TIME.fullmatch(text.replace(",", "."))

@@ -7,7 +7,7 @@ from itertools import groupby
 
 @dataclass(frozen=True)
 class Note:
-    kind: str  # "skipped", "silent", "clipped", "mislabelled" or "alike"
+    kind: str  # "skipped", "silent", "clipped", "mislabelled", "odd" or "alike"
     text: str
     words: tuple[str, ...] = ()
     clip: str | None = None  # the name of the recording that it concerns
@@ -22,7 +22,11 @@ class Advice:
     def lines(self, most: int = 5) -> Iterator[str]:
         """A few lines, with at most `most` notes of each kind, except that every clip left out is named."""
         if self.basis:
-            yield self.basis if self.accuracy is None else f"Expect about {self.accuracy:.0f}% right {self.basis}."
+            yield (
+                self.basis
+                if self.accuracy is None
+                else f"Expect about {min(self.accuracy, 99):.0f}% right {self.basis}."
+            )
         for kind, group in groupby(sorted(self.notes, key=lambda note: note.kind), key=lambda note: note.kind):
             texts = [note.text for note in group]
             shown = len(texts) if kind in ("skipped", "silent") else most

@@ -21,6 +21,7 @@ FORMAT_VERSION = 1
 # How far along the whole each stage begins and ends.
 _STAGES = {"Reading": (0.02, 0.1), "Learning words": (0.1, 0.8), "Testing": (0.8, 1.0)}
 _PLAINLY = {
+    "odd": "This take does not sound like the others. Listen to it, and delete it if it is wrong.",
     "silent": "This take seems silent, so it was left out.",
     "clipped": "This take is too loud and distorted. Record it again, further from the microphone.",
 }

@@ -15,13 +15,14 @@ from wordshape.recognizer.hybrid.trials import Trial
 
 _LEAST_TRIALS = 6
 _CLEAR_LOSS = 0.08  # in mean cosine
+_NO_MATCH = -4.0  # in log odds
 _ALIKE = {True: 0.62, False: 0.85}  # the mean cosine between two words' states, with the encoder and without
 
 
 def review(hybrid: Hybrid, words: tuple[str, ...], trials: list[Trial], by_speaker: bool, notes: list[Note]) -> Advice:
     trials = [trial for trial in trials if trial.probe.original and trial.word is not None]
     wrong = [(trial, heard) for trial in trials if (heard := trial.heard(hybrid.weights)) != trial.word]
-    confused = [(trial, heard) for trial, heard in wrong if heard < len(words)]
+    confused = [(trial, heard) for trial, heard in wrong if heard < len(words) and trial.log_odds > _NO_MATCH]
     alike = _alike_pairs(hybrid, trials, confused)
     found = [
         Note(
@@ -32,6 +33,7 @@ def review(hybrid: Hybrid, words: tuple[str, ...], trials: list[Trial], by_speak
         for a, b in alike
     ]
     found += _mislabelled(hybrid, words, [(t, heard) for t, heard in confused if _pair(t, heard) not in alike])
+    found += _odd_ones_out(trials, [trial for trial, _ in wrong])
     if len(words) < 2:
         return Advice(None, "With one word, there is no accuracy to estimate.", (*notes, *found))
     if len(trials) < _LEAST_TRIALS or 2 * len({trial.word for trial in trials}) < len(words):
@@ -87,3 +89,14 @@ def _mislabelled(hybrid: Hybrid, words: tuple[str, ...], confused: list[tuple[Tr
         if trial.log_odds > 0 and (len(own) == 0 or fused.max() - own[0] > _CLEAR_LOSS):
             text = f'{clip.title} is labelled "{clip.word}" but sounds like "{words[heard]}".'
             yield Note("mislabelled", text, (clip.word, words[heard]), clip.name)
+
+
+def _odd_ones_out(trials: list[Trial], wrong: list[Trial]) -> Iterator[Note]:
+    """Takes that match no word, of words whose other takes mostly do."""
+    tried, missed = Counter(trial.word for trial in trials), Counter(trial.word for trial in wrong)
+    for trial in wrong:
+        if trial.log_odds <= _NO_MATCH and 2 * missed[trial.word] < tried[trial.word]:
+            clip = trial.probe.take.clip
+            yield Note(
+                "odd", f'{clip.title} does not sound like the other takes of "{clip.word}".', (clip.word,), clip.name
+            )

@@ -13,7 +13,7 @@ from wordshape.recognizer.hybrid.statistics import Probe
 from wordshape.recognizer.hybrid.totals import Totals
 
 _LEEWAY = np.array([0.0, 0.15, 0.0, 0.003])  # how far the weights may stray from the defaults on little evidence
-_LET_IN = 0.05
+_LET_IN = 0.025
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,12 +84,12 @@ def fit_weights(hybrid: Hybrid, trials: list[Trial], by_speaker: bool) -> Floats
 
 
 def fit_caution(trials: list[Trial]) -> float:
-    """Enough to let in one in twenty of the user's negatives, and of the words when each is taken as untaught."""
+    """Enough to let in one in 40 of the user's negatives, and of the words when each is taken as untaught."""
     negatives = [trial.log_odds for trial in trials if trial.word is None]
     strangers = [trial.stranger_odds for trial in trials if trial.stranger_odds is not None]
     caution = 0.0
     # A vocabulary can be full of near twins that strangers are not, so it may move the threshold less.
-    for odds, most in ((negatives, 3.0), (strangers, 0.5)):
+    for odds, most in ((negatives, 3.0), (strangers, 0.7)):
         if odds:
             caution = max(caution, min(float(np.quantile(odds, 1 - _LET_IN)), most) * len(odds) / (len(odds) + 10))
     return caution
