@@ -79,17 +79,21 @@ def test_advice_names_the_bad_takes_and_the_twins(hybrid):
         Clip(np.zeros(16000), WORDS[0], "man-1", origin="quiet"),
         Clip(np.clip(speak(WORDS[1], TEACHERS[0], 7) * 40, -1, 1), WORDS[1], "man-1", origin="loud"),
         Clip(speak(WORDS[3], TEACHERS[0], 7), WORDS[2], "man-1", origin="wrong"),
-        Clip(np.pad(np.sin(np.arange(8000.0) ** 1.2), 3000) * np.hanning(14000), WORDS[3], "man-1", origin="whistle"),
     ]
     twins = [Clip(speak(WORDS[0], voice, 9), "twin", voice.name) for voice in TEACHERS]
     corpus = Corpus([*vowel_corpus(TEACHERS, 2, WORDS), *bad, *twins])
     advice = Recognizer(frontend=hybrid.settings.frontend).fit(corpus).advice
     assert {(note.kind, note.clip or note.words) for note in advice.notes} == {
-        ("silent", "quiet"), ("clipped", "loud"), ("mislabelled", "wrong"), ("odd", "whistle"),
-        ("alike", (WORDS[0], "twin")),
+        ("silent", "quiet"), ("clipped", "loud"), ("mislabelled", "wrong"), ("alike", (WORDS[0], "twin")),
     }  # fmt: skip
     assert hybrid.advice.notes == () and "each speaker held out" in hybrid.advice.basis
     assert 50 < advice.accuracy < hybrid.advice.accuracy < 100
+
+
+def test_advice_names_a_take_that_is_no_word_at_all(default):
+    hiss = Clip(np.random.default_rng(0).normal(size=14000) * np.hanning(14000) ** 4, WORDS[3], "man-1", origin="hiss")
+    advice = Recognizer().fit(Corpus([*vowel_corpus(TEACHERS, 2, WORDS), hiss])).advice
+    assert [(note.kind, note.clip) for note in advice.notes] == [("odd", "hiss")]
 
 
 def test_structure_gains_weight_where_it_is_right_and_loses_it_where_it_is_wrong(plain):

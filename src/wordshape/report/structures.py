@@ -56,7 +56,7 @@ def plot_shapes(shapes: Sequence[Shape], ax: Axes | None = None) -> Axes:
         lines += ax.plot(*points.T, marker=MARKERS[index % len(MARKERS)], markersize=4, color=colour)
         if index == 0:
             for name, point in (("first", points[0]), ("last", points[-1])):
-                ax.annotate(name, point, xytext=(6, 6), textcoords="offset points")
+                ax.annotate(name, point, xytext=(6, -12), textcoords="offset points")
     title = "The shape" if len(shapes) == 1 else "The shapes, after shift and rotation"
     ax.set(xlabel="First axis (√nats)", ylabel="Second axis (√nats)", title=title)
     ax.set_aspect("equal", "datalim")
