@@ -79,7 +79,7 @@ def _read_aloud(voice: str, words: tuple[str, ...]) -> tuple[list[NDArray[np.int
         for word, pace in zip(words, paces, strict=True)
     )
     with wave.open(
-        BytesIO(_run("-m", "--stdout", "-v", f"ja+{voice}", "-p", str(rng.integers(35, 65)), text=text))
+        BytesIO(_run("-m", "--stdin", "--stdout", "-v", f"ja+{voice}", "-p", str(rng.integers(35, 65)), text=text))
     ) as file:
         samples, rate = np.frombuffer(file.readframes(file.getnframes()), np.int16), file.getframerate()
     sounding = np.flatnonzero((samples > 60) | (samples < -60))
