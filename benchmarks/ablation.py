@@ -36,6 +36,10 @@ def no_silence():
     session._open_session.cache_clear()
 
 
+def no_copies():
+    return patch.object(plan, "_MOST_COPIES", {True: 0, False: 0})
+
+
 def no_warps():
     return patch.object(parts, "_WARP_COSTS", np.where(parts._WARP_COSTS > 0, 9, 0).astype(np.float32))
 
@@ -52,10 +56,10 @@ TRAININGS = [
             "encoder models alone": ["structure", "mfcc", "contrast"],
         },
     ),
-    ("whisper", lambda: patch.object(plan, "_MOST_COPIES", 0), {"without copies": []}),
+    ("whisper", no_copies, {"without copies": []}),
     ("whisper", no_silence, {"without the built-in silence": []}),
     ("mfcc", ExitStack, {"`--frontend mfcc`": [], "without structure ": ["structure"]}),
-    ("mfcc", lambda: patch.object(plan, "_MOST_COPIES", 0), {"without copies ": []}),
+    ("mfcc", no_copies, {"without copies ": []}),
     ("mfcc", no_warps, {"without the vocal-tract search": []}),
 ]
 

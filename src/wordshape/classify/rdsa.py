@@ -55,17 +55,13 @@ class Ensemble:
 
     @cached_property
     def _mean_squares(self) -> Floats:
-        squares: Floats = np.square(self.means).sum(axis=2)[:, None]
+        squares: Floats = np.vecdot(self.means, self.means)[:, None]
         return squares
-
-    @cached_property
-    def _doubled_means(self) -> Floats:
-        return np.ascontiguousarray(-2 * self.means.mT)
 
     def distances(self, rows: Floats) -> Floats:
         """Each member's distance to each class mean (eq. 8), shape (n_members, n_rows, n_classes)."""
         points = self.projections.project(rows)
-        squares: Floats = points @ self._doubled_means
+        squares: Floats = (-2 * points) @ self.means.mT
         squares += np.vecdot(points, points)[..., None]
         squares += self._mean_squares
         return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)

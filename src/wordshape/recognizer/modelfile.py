@@ -48,7 +48,7 @@ def read(kind: type[Root], path: str | os.PathLike[str]) -> Root:
     if Path(path).stat().st_size > MAX_MODEL_BYTES:
         raise ModelError(f'"{path}" is over the limit of {MAX_MODEL_BYTES >> 30} GB for a model.')
     try:
-        with safe_open(path, "np") as file:
+        with safe_open(path, "np", backend="pread") as file:
             header = json.loads((file.metadata() or {})["wordshape"])
             if header["format"] > FORMAT_VERSION:
                 raise ModelError(

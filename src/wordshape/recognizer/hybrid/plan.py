@@ -8,12 +8,13 @@ from statistics import median
 from wordshape.corpus import UNKNOWN, Clip, Corpus
 from wordshape.frontend.excerpt import STEP
 from wordshape.hmm.chains import MAX_STATES
+from wordshape.recognizer.hybrid.confidence import steps_per_state
 from wordshape.recognizer.hybrid.statistics import Take
 
 N_FOLDS = 4
 MAX_NEGATIVES = 300
 
-_MOST_COPIES = 12
+_MOST_COPIES = {True: 4, False: 12}  # with the encoder, whose frames are already robust, and without
 _FRAME_BUDGET = 300_000  # of all copies together: a large corpus has variety of its own
 _PROBE_BUDGET = 1600
 _STRUCTURE_BUDGET = 3000
@@ -26,7 +27,7 @@ class Plan:
     by_speaker: bool  # whether the folds hold out speakers, and not takes
 
 
-def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], steps_per_state: float) -> Plan:
+def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], with_encoder: bool) -> Plan:
     """`lengths` are the clips' speech spans in frames."""
     length = dict(zip(clips, lengths, strict=True))
     groups: dict[str, list[Clip]] = defaultdict(list)
@@ -50,10 +51,12 @@ def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], ste
         )
     negatives = groups[UNKNOWN][:: len(groups[UNKNOWN]) // (MAX_NEGATIVES + 1) + 1]
     models += [[Take(clip, 1 + i % N_FOLDS, 1, True)] for i, clip in enumerate(negatives)]
-    sizes = [round(median(length[take.clip] for take in takes) / STEP / steps_per_state) for takes in models]
+    sizes = [
+        round(median(length[take.clip] for take in takes) / STEP / steps_per_state(with_encoder)) for takes in models
+    ]
     n_frames = sum(length[take.clip] + 40 for takes in models for take in takes)
     jobs = [(min(max(size, 4), MAX_STATES - 2), takes) for size, takes in zip(sizes, models, strict=True)]
-    return Plan(jobs, min(max(_FRAME_BUDGET // n_frames, 1), _MOST_COPIES), by_speaker)
+    return Plan(jobs, min(max(_FRAME_BUDGET // n_frames, 1), _MOST_COPIES[with_encoder]), by_speaker)
 
 
 def _interleave(clips: list[Clip], folds: dict[Clip, int]) -> list[Clip]:

@@ -10,7 +10,6 @@ from wordshape.frontend import Utterance
 from wordshape.frontend.encoder import Encoder
 from wordshape.parallel import Progress, single_threaded_blas, spread
 from wordshape.recognizer.advice import Advice, Note
-from wordshape.recognizer.hybrid.confidence import steps_per_state
 from wordshape.recognizer.hybrid.model import Hybrid
 from wordshape.recognizer.hybrid.plan import MAX_NEGATIVES, N_FOLDS, make_plan
 from wordshape.recognizer.hybrid.review import review
@@ -33,7 +32,7 @@ def fit_hybrid(
     """The model, the clips that it was trained on, and the advice."""
     takes = Takes(corpus, _span_length, skip_bad, progress)
     lengths = list(takes)
-    plan = make_plan(takes.clips, lengths, takes.words, steps_per_state(encoder is not None))
+    plan = make_plan(takes.clips, lengths, takes.words, encoder is not None)
     n_negatives, n_used = sum(clip.word == UNKNOWN for clip in takes.clips), len(plan.jobs) - len(takes.words)
     if n_used < n_negatives:
         text = (
