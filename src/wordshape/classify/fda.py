@@ -72,7 +72,7 @@ def _scatter(rows: Rows, labels: Ints, moments: Moments, subset: Ints) -> Floats
     """The within-class scatter of some features (eq. 6)."""
     means, scatter = moments.means.take(subset, axis=1), np.zeros((len(subset), len(subset)), rows.dtype)
     for block in blocks(rows):
-        residuals = rows[block].take(subset, axis=1)
+        residuals = rows[block].take(subset, axis=1, mode="clip")  # the default checks every index for every row
         residuals -= means[labels[block]]
         scatter += residuals.T @ residuals
     return scatter

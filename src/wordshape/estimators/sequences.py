@@ -105,6 +105,6 @@ def _edges(recipe: Recipe, frames: Floats) -> Floats:
 
 def _checked(frames: ArrayLike) -> Floats:
     array = np.asarray(frames, np.float32)
-    if not np.isfinite(array.sum()):
+    if not np.vdot(array, array) < np.inf:
         raise InputError("The frames hold NaN or infinity.")
     return array

@@ -78,7 +78,7 @@ class _Graph:
         for layer in range(max(LAYERS)):
             name = f"layers.{layer}"
             normal = self._normalise(x, f"{name}.self_attn_layer_norm")
-            query, *memory = (self._linear(normal, f"{name}.self_attn.{part}_proj") for part in "qkv")
+            query, *memory = self._thirds(self._linear(normal, *(f"{name}.self_attn.{part}_proj" for part in "qkv")))
             memories += memory
             if self._silence:
                 pairs = zip(self._silence[2 * layer :], memory, strict=False)
@@ -100,9 +100,15 @@ class _Graph:
         versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         return bytes(helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString())
 
-    def _linear(self, x: str, name: str, *, exact: bool = False) -> str:
-        matrix = self._weights[f"{name}.weight"]
-        bias = self._weights.get(f"{name}.bias", np.zeros(matrix.shape[1], np.float32))
+    def _thirds(self, x: str) -> list[str]:
+        names = [f"{x}.{index}" for index in range(3)]
+        self._nodes.append(helper.make_node("Split", [x], names, axis=2))
+        return names
+
+    def _linear(self, x: str, *names: str, exact: bool = False) -> str:
+        """One product for several layers that share an input."""
+        matrix = np.hstack([self._weights[f"{name}.weight"] for name in names])
+        bias = np.hstack([self._weights.get(f"{name}.bias", np.zeros(WIDTH, np.float32)) for name in names])
         if exact or not self._silence:
             return self._op("Add", self._op("MatMul", x, matrix), bias)
         # Beyond 64, the products overflow on x86 processors without VNNI.

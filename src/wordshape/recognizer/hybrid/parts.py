@@ -113,7 +113,10 @@ class Parts:
 
 
 def _cosines(points: Floats, rows: Floats) -> Floats:
-    return (points.reshape(-1, points.shape[2]) @ rows.T).reshape(*points.shape[:2], -1)
+    flat = points.reshape(-1, points.shape[2])
+    # BLAS repacks its second operand, which is quicker for a few steps than for every state.
+    cosines = np.ascontiguousarray((rows @ flat.T).T) if len(flat) < flat.shape[1] else flat @ rows.T
+    return cosines.reshape(*points.shape[:2], -1)
 
 
 def _search(chains: Chains, cosines: Floats) -> tuple[Floats, Ints]:
