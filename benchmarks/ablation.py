@@ -65,7 +65,7 @@ TRAININGS = [
 
 
 def figure(evaluation):
-    """Top-1 accuracy; or, where some words were not taught, the share right at the threshold that lets 5% of those in."""
+    """Top-1 accuracy; or, with untaught words, the share right at the threshold that lets 5% of those in."""
     others = [outcome.result.confidence for outcome in evaluation.outcomes if not outcome.taught]
     threshold = np.quantile(others, 0.95, method="inverted_cdf") if others else -1
     return 100 * np.mean([outcome.right and outcome.result.confidence > threshold for outcome in evaluation.taught])
@@ -88,13 +88,12 @@ def main():
     cuts = Corpus(
         Clip(noise[at : at + RATE], "_unknown") for noise in noises for at in range(0, len(noise) - RATE, RATE)
     )
+    draws = [(task, train) for task in args.tasks for train in sorted(task.glob("train-*.csv"))[: args.draws]]
     header("Ablation", "", *(task.name for task in args.tasks), "Mean")
     for frontend, change, variants in TRAININGS:
         figures = defaultdict(lambda: defaultdict(list))
         with change():
-            for task, train in (
-                (task, train) for task in args.tasks for train in sorted(task.glob("train-*.csv"))[: args.draws]
-            ):
+            for task, train in draws:
                 recognizer = Recognizer(frontend=frontend).fit(train)
                 for name, dropped in variants.items():
                     evaluation = evaluate(

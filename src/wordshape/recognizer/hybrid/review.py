@@ -33,7 +33,7 @@ def review(hybrid: Hybrid, words: tuple[str, ...], trials: list[Trial], by_speak
         for a, b in alike
     ]
     found += _mislabelled(hybrid, words, [(t, heard) for t, heard in confused if _pair(t, heard) not in alike])
-    found += _odd_ones_out(trials, [trial for trial, _ in wrong])
+    found += _odd_ones_out(trials)
     if len(words) < 2:
         return Advice(None, "With one word, there is no accuracy to estimate.", (*notes, *found))
     if len(trials) < _LEAST_TRIALS or 2 * len({trial.word for trial in trials}) < len(words):
@@ -91,11 +91,12 @@ def _mislabelled(hybrid: Hybrid, words: tuple[str, ...], confused: list[tuple[Tr
             yield Note("mislabelled", text, (clip.word, words[heard]), clip.name)
 
 
-def _odd_ones_out(trials: list[Trial], wrong: list[Trial]) -> Iterator[Note]:
+def _odd_ones_out(trials: list[Trial]) -> Iterator[Note]:
     """Takes that match no word, of words whose other takes mostly do."""
-    tried, missed = Counter(trial.word for trial in trials), Counter(trial.word for trial in wrong)
-    for trial in wrong:
-        if trial.log_odds <= _NO_MATCH and 2 * missed[trial.word] < tried[trial.word]:
+    unmatched = [trial for trial in trials if trial.log_odds <= _NO_MATCH]
+    tried, missed = Counter(trial.word for trial in trials), Counter(trial.word for trial in unmatched)
+    for trial in unmatched:
+        if 2 * missed[trial.word] < tried[trial.word]:
             clip = trial.probe.take.clip
             yield Note(
                 "odd", f'{clip.title} does not sound like the other takes of "{clip.word}".', (clip.word,), clip.name
