@@ -45,7 +45,7 @@ def corpus(task):
 
 
 def tenfold(task):
-    train_rows([Method.HYBRID, Method.RDSA, Method.LDA_LDA, Method.HMM], 10)
+    train_rows([Method.RDSA, Method.HMM, Method.HYBRID], 10)
 
 
 if __name__ == "__main__":

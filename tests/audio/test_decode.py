@@ -60,6 +60,11 @@ def test_a_header_with_no_size_is_read_to_the_end(size):
     assert_array_equal(load_audio(data[:4] + size + data[8:40] + size + data[44:]), load_audio(data))
 
 
+def test_tags_in_a_windows_code_page_do_no_harm():
+    data, tags = wav_bytes(WORD), b"LIST\x12\0\0\0INFOINAM\x06\0\0\0caf\xe9\0\0"
+    assert_array_equal(load_audio(data[:36] + tags + data[36:]), load_audio(data))
+
+
 @pytest.mark.parametrize(
     "array",
     [

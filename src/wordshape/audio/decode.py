@@ -3,6 +3,7 @@
 import io
 import math
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -28,6 +29,10 @@ _OPTIONS = {
     "nistsphere,ogg,sox,tta,voc,w64,wav,wv",
     "max_probe_packets": "1",
 }
+# Before version 19, which needs Python 3.12, PyAV refuses a file whose tags are not UTF-8 unless it is told not to.
+_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+# Only WAV has the option `max_size`, and the format is not known until the file is open.
+warnings.filterwarnings("ignore", r"The demuxer did not use these options: \{'max_size': '\d+'\}$", module=__name__)
 _RUN_UP_S = 0.5  # decoded before a seek's target, for a lossy codec to settle
 _SLACK_S = 0.05  # by which a label may overrun its recording, as rounded times do
 
@@ -111,7 +116,7 @@ def _decode(file: IO[bytes], start_s: float) -> Iterator[tuple[NDArray[Any], int
         file.seek(0)
     # FFmpeg runs every format's probe over a WAV's first packet, and a pipe waits for each, so they are kept short.
     options = _OPTIONS | {"max_size": "2048" if file.seekable() else "1024"}
-    with av.open(_Source(file), "r", container_options=options, metadata_errors="ignore") as container:
+    with av.open(_Source(file), "r", container_options=options, **_TAGS) as container:
         if not container.streams.audio:
             raise AudioError("It holds no audio.")
         stream = container.streams.audio[0]
