@@ -30,10 +30,15 @@ from wordshape.recognizer.hybrid import parts, plan
 def no_silence():
     """The encoder on the bare clip, prepared in a cache of its own."""
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, XDG_CACHE_HOME=folder):
-        session._open_session.cache_clear()
+        forget_encoder()
         with patch.multiple(graph, _BEFORE=0, _AFTER=np.array([1498, 1499])):
             yield
+    forget_encoder()
+
+
+def forget_encoder():
     session._open_session.cache_clear()
+    session._prepare.cache_clear()
 
 
 def no_copies():

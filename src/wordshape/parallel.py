@@ -23,11 +23,17 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 MANY_CLIPS = 500
 """From about here, forking costs less than threads lose in handing the GIL back and forth."""
 
+_PID = os.getpid()  # a forked child has none of its parent's threads
 _worker = threading.local()
 
 
 def silent(stage: str, done: int, total: int) -> None:
     """The `Progress` that shows nothing."""
+
+
+def free_cores() -> int:
+    """How many cores one call may use: all, unless it is part of work that is already spread over them."""
+    return 1 if getattr(_worker, "busy", False) or os.getpid() != _PID else os.cpu_count() or 1
 
 
 @cache

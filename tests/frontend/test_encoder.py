@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import onnx
 import onnxruntime
@@ -8,6 +12,7 @@ from wordshape import Recognizer
 from wordshape.errors import ModelError, SetupError
 from wordshape.frontend import power_spectrum
 from wordshape.frontend.encoder import Encoder, session, source
+from wordshape.parallel import spread
 from wordshape.synth import speak
 
 
@@ -37,6 +42,32 @@ def test_a_named_folder_needs_no_network(default, tmp_path, offline):
     clip = write_wav(tmp_path / "a.wav", speak("aiueo", STRANGER))
     for options in (["--encoder", source.fetch().parent], []):  # the second run finds the prepared copy
         assert "\taiueo\t" in run("recognize", tmp_path / "m", clip, *options, env=offline).stdout
+
+
+def test_onnxruntime_keeps_no_telemetry(default, tmp_path, offline):
+    default.save(tmp_path / "m")
+    clip = write_wav(tmp_path / "a.wav", speak("aiueo", STRANGER))
+    # It also stays quiet where it sees a CI system's variables, so only these are passed on.
+    env = {name: offline[name] for name in ("PATH", "HF_ENDPOINT", "XDG_CACHE_HOME")} | {"HOME": str(tmp_path / "home")}
+    assert run("recognize", tmp_path / "m", clip, "--encoder", source.fetch().parent, env=env).returncode == 0
+    assert [path.name for path in (tmp_path / "cache").iterdir()] == ["wordshape"]
+
+
+def test_one_thread_and_several_hear_the_same():
+    require_encoder()
+    encoder, power = Encoder.open(), power_spectrum(speak("aiueo", STRANGER)).power
+    np.testing.assert_allclose(next(spread(encoder, [power, power])), encoder(power), atol=1e-6)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_child_recognises_and_leaves(default, tmp_path):
+    default.save(tmp_path / "m")
+    script = """import os, sys, wordshape
+recognizer = wordshape.Recognizer.load(sys.argv[1])
+recognizer.recognize(sys.argv[2])
+os.wait() if os.fork() else print(recognizer.recognize(sys.argv[2]).word)"""
+    clip = write_wav(tmp_path / "a.wav", speak("aiueo", STRANGER))
+    assert subprocess.check_output([sys.executable, "-c", script, tmp_path / "m", clip], timeout=120) == b"aiueo\n"
 
 
 def test_a_model_refuses_another_encoder(default, tmp_path):

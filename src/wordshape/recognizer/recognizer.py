@@ -158,7 +158,7 @@ class Recognizer:
         return None if utterance is None else self._judge([utterance])[0][0]
 
     def warm_up(self) -> None:
-        """Open the encoder now, if the model has one, and not at the first word."""
+        """Find or fetch the encoder now, if the model has one, and not at the first word."""
         if self._encoder is None and self._trained.encoder_sha256:
             self._encoder = Encoder.open(self._encoder_folder, needed=self._trained.encoder_sha256)
 

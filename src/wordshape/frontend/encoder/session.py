@@ -1,21 +1,24 @@
 """Running the encoder on a spectrum."""
 
+import ctypes
 import hashlib
 import os
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from platformdirs import user_cache_path
 
 from wordshape.arrays import Floats
 from wordshape.errors import InputError, ModelError, SetupError
 from wordshape.files import replacing
 from wordshape.frontend.encoder import source
 from wordshape.frontend.spectrum import BIN_HZ, DE_EMPHASIS
+from wordshape.parallel import free_cores
 
 LAYERS = (2, 4)
 WIDTH = 384
@@ -23,7 +26,11 @@ N_MELS = 80
 SILENCE = -1.0  # 80 dB below the loudest band, which is at 1
 
 _GRAPH_VERSION = 1  # of the prepared graph in the cache
+_MOST_THREADS = 4  # a word's matrices are too small to share among more
 _opening = threading.Lock()
+
+# Otherwise, importing onnxruntime stores a device identifier and starts a thread that reports to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,9 @@ class Encoder:
                 f'The model needs the encoder whose SHA-256 starts {needed[:12]}, and "{file}" is another '
                 f"({encoder.sha256[:12]}). Give the encoder that it was trained with, or train it again."
             )
-        encoder._session()
+        if not os.access(_prepared(encoder), os.R_OK):
+            with _opening:
+                _prepare(encoder)
         return encoder
 
     def __call__(self, power: Floats) -> Floats:
@@ -51,13 +60,11 @@ class Encoder:
         bands = power[: len(power) // 2 * 2] @ _mel_bank()
         bands *= np.float32(1) / (bands.max() + np.float32(1e-30))
         mels = np.log10(np.maximum(bands, 1e-8, out=bands), out=bands) / 4 + 1
-        states: Floats = self._session().run(None, {"mels": with_neighbours(mels)})[0]
+        with _opening:
+            session = _open_session(self, min(free_cores(), _MOST_THREADS))
+        states: Floats = session.run(None, {"mels": with_neighbours(mels)})[0]
         states /= np.sqrt(np.vecdot(states, states))[..., None]
         return states
-
-    def _session(self) -> Any:
-        with _opening:
-            return _open_session(self)
 
 
 def with_neighbours(mels: Floats) -> Floats:
@@ -81,26 +88,29 @@ def _digest(file: Path) -> str:
         return hashlib.file_digest(opened, "sha256").hexdigest()
 
 
+def _prepared(encoder: Encoder) -> Path:
+    return user_cache_path("wordshape") / f"encoder-{_GRAPH_VERSION}-{encoder.sha256}.onnx"
+
+
 @cache
-def _open_session(encoder: Encoder) -> Any:
+def _open_session(encoder: Encoder, n_threads: int) -> Any:
     import onnxruntime
-    from platformdirs import user_cache_path
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # clips are spread over the cores
-    options.log_severity_level = 4
-    prepared = user_cache_path("wordshape") / f"encoder-{_GRAPH_VERSION}-{encoder.sha256}.onnx"
-    with suppress(Exception):  # a missing or damaged copy is made again
-        return onnxruntime.InferenceSession(prepared, options, providers=["CPUExecutionProvider"])
-    graph = _prepare(encoder)
-    with suppress(OSError, InputError):  # with nowhere to write, each process prepares its own
-        prepared.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(prepared) as draft:
-            draft.write_bytes(graph)
-    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    options.intra_op_num_threads, options.log_severity_level = n_threads, 4
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    start = partial(onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"])
+    try:
+        session = start(_prepared(encoder))
+    except Exception:  # a missing or damaged copy is made again
+        session = start(_prepare(encoder))
+    # It is never freed. In a forked child, freeing it would wait for ever on threads that only the parent has.
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
+    return session
 
 
+@cache
 def _prepare(encoder: Encoder) -> bytes:
     from wordshape.frontend.encoder.graph import prepare
 
@@ -112,4 +122,9 @@ def _prepare(encoder: Encoder) -> bytes:
     file = encoder.file or source.fetch()
     if _digest(file) != encoder.sha256:
         raise SetupError(f'The encoder "{file}" is damaged. Delete it, and it will be downloaded again.')
-    return prepare(file)
+    graph, copy = prepare(file), _prepared(encoder)
+    with suppress(OSError, InputError):  # with nowhere to write, each process prepares its own
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(copy) as draft:
+            draft.write_bytes(graph)
+    return graph
