@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]  # float32, except where scikit-learn callers bring float64
 Ints: TypeAlias = NDArray[np.int64]
+Shorts: TypeAlias = NDArray[np.int16]
 
 
 def for_kernel(values: ArrayLike) -> Floats:

@@ -29,7 +29,7 @@ _OPTIONS = {
     "nistsphere,ogg,sox,tta,voc,w64,wav,wv",
     "max_probe_packets": "1",
 }
-# Before version 19, which needs Python 3.12, PyAV refuses a file whose tags are not UTF-8 unless it is told not to.
+# Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told not to.
 _TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 # Only WAV has the option `max_size`, and the format is not known until the file is open.
 warnings.filterwarnings("ignore", r"The demuxer did not use these options: \{'max_size': '\d+'\}$", module=__name__)

@@ -34,6 +34,7 @@ class Ensemble:
         n_classifiers: int = 20,
         n_edges: int = 700,
         shrinkage: float = SHRINKAGE,
+        n_components: int | None = None,
         vote: bool = False,
         seed: int | None = 0,
         progress: Progress = silent,
@@ -42,7 +43,7 @@ class Ensemble:
             raise SettingError("RDSA needs at least one classifier, and at least one edge for each.")
         rng, moments = np.random.default_rng(seed), Moments.of(rows, labels)
         subsets = np.sort([rng.permutation(rows.shape[1])[:n_edges] for _ in range(n_classifiers)], axis=1)
-        projections = Projections.fit(rows, labels, moments, subsets, shrinkage, progress=progress)
+        projections = Projections.fit(rows, labels, moments, subsets, shrinkage, n_components, progress)
         return cls(projections, projections.project(moments.means), vote)
 
     @property

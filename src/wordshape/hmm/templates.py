@@ -6,10 +6,12 @@ from typing import Annotated
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from wordshape.arrays import Floats
+from wordshape.arrays import Floats, Ints, Shorts
 from wordshape.hmm.chains import NEVER, Chains
 
 _SKIP = -0.1
+_UNIT = 32767  # states are kept in fixed point, which halves the largest part of a model
+_BLOCK_VALUES = 2**17  # of the states, made float32 at a time
 
 
 def word_chain(n_states: int) -> Chains:
@@ -26,7 +28,7 @@ class Templates:
 
     centre: Annotated[Floats, "groups dims"]
     whitening: Annotated[Floats, "groups dims dims"]
-    states: Annotated[Floats, "states groups dims"]  # each of a length that is its group's weight
+    states: Annotated[Shorts, "states groups dims"]  # each of a length that is its group's weight
     softness: float
 
     @classmethod
@@ -46,16 +48,30 @@ class Templates:
             covariance[np.diag_indices(len(scale))] += shrinkage
             whitening[group] = solve_triangular(np.linalg.cholesky(covariance), np.diag(scale), lower=True).T
         states = (means.transpose(1, 0, 2) @ whitening).transpose(1, 0, 2)
-        states *= weights[:, None] / (np.linalg.norm(states, axis=2, keepdims=True) + 1e-20)
-        return cls(centre, whitening, np.ascontiguousarray(states), softness)
+        states *= _UNIT * weights[:, None] / (np.linalg.norm(states, axis=2, keepdims=True) + 1e-20)
+        return cls(centre, whitening, states.round().astype(np.int16, order="C"), softness)
 
-    @property
-    def rows(self) -> Floats:
-        """The states, shape (n_states, n_groups * n_dims)."""
-        return self.states.reshape(len(self.states), -1)
+    def rows(self, states: slice | Ints) -> Floats:
+        """Some of the states, shape (n_states, n_groups * n_dims)."""
+        rows: Floats = self.states.reshape(len(self.states), -1)[states].astype(np.float32)
+        rows *= 1 / _UNIT
+        return rows
+
+    def cosines(self, points: Floats, states: slice | Ints = slice(None)) -> Floats:
+        """How well each point, of shape (..., n_groups * n_dims), matches each state; shape (..., n_states)."""
+        flat = points.reshape(-1, points.shape[-1]) * (1 / _UNIT)
+        rows = self.states.reshape(len(self.states), -1)[states]
+        cosines, size = np.empty((len(flat), len(rows)), np.float32), _BLOCK_VALUES // flat.shape[1]
+        for start in range(0, len(rows), size):
+            block, out = rows[start : start + size].astype(np.float32), cosines[:, start : start + size]
+            if len(flat) < flat.shape[1]:  # BLAS repacks its second operand, which is quicker for a few steps
+                out[:] = (block @ flat.T).T
+            else:
+                np.matmul(flat, block.T, out=out)
+        return cosines.reshape(*points.shape[:-1], -1)
 
     def embed(self, frames: Floats) -> Floats:
-        """Frames (n_groups, n_views, n_steps, n_dims) as (n_views, n_steps, n_groups * n_dims), to multiply by `rows`.
+        """Frames (n_groups, n_views, n_steps, n_dims) as points (n_views, n_steps, n_groups * n_dims).
 
         Softness leaves a frame near the centre short, so that its direction, which is mostly noise, counts for less.
         """

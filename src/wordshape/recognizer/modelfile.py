@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from wordshape.arrays import Ints
+from wordshape.arrays import Floats, Ints, Shorts
 from wordshape.errors import ModelError
 from wordshape.files import replacing
 from wordshape.names import MAX_MODEL_BYTES
@@ -28,6 +28,8 @@ FORMAT_VERSION = 1
 
 Root = TypeVar("Root")
 Tensors = dict[str, NDArray[Any]]
+
+_DTYPES: dict[object, type] = {Floats: np.float32, Ints: np.int64, Shorts: np.int16}
 
 
 def write(root: object, path: str | os.PathLike[str]) -> None:
@@ -78,7 +80,8 @@ def _checksum(tree: object, tensors: Tensors) -> int:
 
 def _flatten(value: Any, name: str, tensors: Tensors) -> Any:
     if isinstance(value, np.ndarray):
-        tensors[name] = np.ascontiguousarray(value, np.float32 if value.dtype.kind == "f" else np.int64)
+        kind = Floats if value.dtype.kind == "f" else Shorts if value.dtype == np.int16 else Ints
+        tensors[name] = np.ascontiguousarray(value, _DTYPES[kind])
         return None
     if is_dataclass(value):
         parts = {
@@ -98,7 +101,7 @@ def _hints(kind: type) -> dict[str, Any]:
 def _build(hint: Any, node: Any, name: str, tensors: Tensors, axes: dict[str, int]) -> Any:
     origin, arguments = get_origin(hint), get_args(hint)
     if origin is Annotated:
-        return _checked_array(tensors[name], name, np.int64 if arguments[0] == Ints else np.float32, arguments[1], axes)
+        return _checked_array(tensors[name], name, _DTYPES[arguments[0]], arguments[1], axes)
     if origin in (Union, UnionType):
         if node is None and NoneType in arguments:
             return None

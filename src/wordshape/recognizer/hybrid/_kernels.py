@@ -36,7 +36,7 @@ def _highest(values: Floats, floor: float) -> float:
 def measure_match(
     cosines: Floats, points: Floats, rows: Floats, path: Ints, start: int, stop: int
 ) -> tuple[float, float, float, float, float]:
-    """The advantage, worst stretch, cover, worst cover and drift of a path through states `start` to `stop`."""
+    """Advantage, worst stretch, cover, worst cover and drift of a path through `rows`: states `start` to `stop`."""
     n_steps, n_dims = points.shape
     along, cover, drift = np.empty(n_steps, f32), np.empty(stop - start - 2, f32), np.zeros(n_dims, f32)
     for s in range(len(cover)):
@@ -54,10 +54,10 @@ def measure_match(
         point_square = row_square = f32(1e-12)
         for d in range(n_dims):
             point_square += points[t, d] * points[t, d]
-            row_square += rows[state, d] * rows[state, d]
+            row_square += rows[state - start, d] * rows[state - start, d]
         explained, scale = cosines[t, state] / row_square, f32(1) / np.sqrt(point_square)
         for d in range(n_dims):
-            drift[d] += scale * (points[t, d] - explained * rows[state, d])
+            drift[d] += scale * (points[t, d] - explained * rows[state - start, d])
     if n_inside == 0:
         return -1.0, -1.0, -1.0, -1.0, 1.0
     drift_square = 0.0

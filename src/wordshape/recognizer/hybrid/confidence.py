@@ -53,7 +53,7 @@ def read_cues(parts: Parts, evidence: Evidence, model: int, n_takes: int, severa
     advantage, worst, cover, worst_cover, drift = _kernels.measure_match(
         evidence.cosines[view],
         np.ascontiguousarray(evidence.points[view]),
-        parts.proposer.rows,
+        parts.proposer.rows(states),
         path,
         states.start,
         states.stop,

@@ -58,7 +58,7 @@ class Parts:
         """Score every model; then, if several are close to the best, ask the other parts about those."""
         points = self.proposer.embed(sound.encoded if self.encoder else sound.cepstra)
         points = points[:, :: self.chains.stride(len(points) * points.shape[1])]
-        cosines = _cosines(points, self.proposer.rows)
+        cosines = self.proposer.cosines(points)
         scores, views = _search(self.chains, cosines)
         shortlist = np.argsort(-scores, kind="stable")[:N_BEST]
         beam = _BEAM[self.encoder is not None] + _TWIN_BEAM * max(cosines.shape[1] - _TWIN_STEPS, 0)
@@ -71,7 +71,7 @@ class Parts:
             parts[:, 0 if self.encoder else 1] = scores[shortlist]
             if self.encoder:
                 chains, states = self.chains.select(shortlist)
-                parts[:, 1] = _search(chains, _cosines(self.mfcc.embed(sound.cepstra), self.mfcc.rows[states]))[0]
+                parts[:, 1] = _search(chains, self.mfcc.cosines(self.mfcc.embed(sound.cepstra), states))[0]
             parts[:, 2] = self._contrast(evidence)
             parts[:, 3] = self.structure.scores(sound.edges[None])[0, shortlist]
             parts -= parts[0].copy()
@@ -100,8 +100,8 @@ class Parts:
         if evidence.cosines.shape[1] < _TWIN_STEPS:
             return np.zeros(len(evidence.shortlist), np.float32)
         states, cosines = map(np.stack, zip(*(self.path(evidence, model) for model in evidence.shortlist), strict=True))
-        first = self.proposer.rows[states[0]]
-        likeness = np.stack([np.vecdot(self.proposer.rows[path], first) for path in states]) / np.vecdot(first, first)
+        first = self.proposer.rows(states[0])
+        likeness = np.stack([np.vecdot(self.proposer.rows(path), first) for path in states]) / np.vecdot(first, first)
         spoken = likeness < 0.99  # the background is the same for all
         shared, leads = spoken & (likeness > 0.6), cosines - cosines[0]
         sway = (shared * leads).sum(axis=1) / (shared.sum(axis=1) + 1)
@@ -112,13 +112,6 @@ class Parts:
         return contrast
 
 
-def _cosines(points: Floats, rows: Floats) -> Floats:
-    flat = points.reshape(-1, points.shape[2])
-    # BLAS repacks its second operand, which is quicker for a few steps than for every state.
-    cosines = np.ascontiguousarray((rows @ flat.T).T) if len(flat) < flat.shape[1] else flat @ rows.T
-    return cosines.reshape(*points.shape[:2], -1)
-
-
 def _search(chains: Chains, cosines: Floats) -> tuple[Floats, Ints]:
     """Each model's score over all views, and its best view. A word far too long for the sound scores -1."""
     totals = np.maximum(chains.totals(cosines) / cosines.shape[1], -1)
@@ -126,6 +119,5 @@ def _search(chains: Chains, cosines: Floats) -> tuple[Floats, Ints]:
         return totals[0], np.zeros(totals.shape[1], np.int64)
     totals -= _WARP_COSTS
     best = totals.max(axis=0)
-    return best + np.log(np.exp(_WARP_SHARPNESS * (totals - best)).mean(axis=0)) / _WARP_SHARPNESS, totals.argmax(
-        axis=0
-    )
+    scores = best + np.log(np.exp(_WARP_SHARPNESS * (totals - best)).mean(axis=0)) / _WARP_SHARPNESS
+    return scores, totals.argmax(axis=0)

@@ -71,9 +71,8 @@ def _alike_pairs(hybrid: Hybrid, trials: list[Trial], confused: list[tuple[Trial
 
 def _likeness(parts: Parts, n_words: int, word: int) -> Floats:
     """How well a word's states, as a sound, match its nearest words at the poorest stretch, where twins differ."""
-    rows = parts.proposer.rows
-    own = rows[parts.chains.states_of(word)][1:-1]
-    cosines = np.repeat(own @ rows.T / np.vecdot(own, own)[:, None], 2, axis=0)
+    own = parts.proposer.rows(parts.chains.states_of(word))[1:-1]
+    cosines = np.repeat(parts.proposer.cosines(own) / np.vecdot(own, own)[:, None], 2, axis=0)
     likeness = np.zeros(n_words, np.float32)
     for other in np.argsort(-parts.chains.totals(cosines)[:n_words])[:4]:
         states = parts.chains.states_of(other)

@@ -1,5 +1,7 @@
 """The sums of a whole vocabulary, from which the parts are fitted with any fold left out."""
 
+from functools import partial
+
 import numpy as np
 
 from wordshape.arrays import Floats
@@ -12,6 +14,8 @@ from wordshape.recognizer.hybrid.statistics import Probe, WordSums, smooth_means
 
 _LAYER_WEIGHTS = np.array([1 / 3, 2 / 3], np.float32)
 _SHRINKAGE = 0.5
+
+_fit_structure = partial(Ensemble.fit, n_classifiers=6, n_edges=500, shrinkage=_SHRINKAGE, n_components=128)
 
 
 class Totals:
@@ -37,9 +41,7 @@ class Totals:
         *encoder, mfcc = (self._templates(words, stream, kept) for stream in range(len(self._scatters)))
         rows = [(label, edges) for label, word in enumerate(words) for fold, edges in word.edges if fold != without]
         labels, edges = zip(*rows, strict=True)
-        structure = Ensemble.fit(
-            np.stack(edges), np.array(labels), n_classifiers=6, n_edges=500, shrinkage=_SHRINKAGE, seed=self._seed
-        )
+        structure = _fit_structure(np.stack(edges), np.array(labels), seed=self._seed)
         chains = Chains.join([word_chain(word.counts.shape[1] - 2) for word in words])
         return Parts(chains, encoder[0] if encoder else None, mfcc, structure), present
 
