@@ -9,12 +9,15 @@ from contextlib import contextmanager
 from functools import cached_property
 from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import psutil
+from threadpoolctl import threadpool_limits
 
 from wordshape import Corpus, Recognizer, read_corpus
 from wordshape.audio import wav_bytes
+from wordshape.frontend.encoder import session
 from wordshape.synth import make_voices, vowel_corpus
 from wordshape.tables import write_csv
 
@@ -37,6 +40,12 @@ def each(function, items, repeats=3):
     """Seconds for one item."""
     function(items[0])
     return best_time(lambda: [function(item) for item in items], repeats) / len(items)
+
+
+@contextmanager
+def one_core():
+    with threadpool_limits(1), patch.object(session, "free_cores", lambda: 1):
+        yield
 
 
 def command(*arguments):

@@ -5,11 +5,24 @@ import http.client
 import json
 import shutil
 import time
+from functools import partial
 from urllib.parse import quote
 
 import numpy as np
-from common import PEERS, WORDSHAPE, best_time, command, duration, each, header, ratio, ratio_header, row, server
-from threadpoolctl import threadpool_limits
+from common import (
+    PEERS,
+    WORDSHAPE,
+    best_time,
+    command,
+    duration,
+    each,
+    header,
+    one_core,
+    ratio,
+    ratio_header,
+    row,
+    server,
+)
 from websockets.sync.client import connect
 from wyoming.audio import AudioChunk, AudioStart, AudioStop
 from wyoming.client import AsyncTcpClient
@@ -56,20 +69,15 @@ def word(task):
     samples, default, plain = task.samples[:100], Recognizer.load(task.model()), Recognizer.load(task.model("mfcc"))
     phrases = [np.concatenate(samples[i : i + 4]) for i in range(10)]
     files, stream = list(map(wav_bytes, samples)), np.concatenate([np.pad(one, (0, RATE // 2)) for one in samples])
-    with threadpool_limits(1):
-        theirs = each(task.local_wake.recognize, samples)
-        ratio("Python", each(lambda one: default.recognize(one, RATE), samples), "local-wake", theirs, 3)
-        ratio(
-            "Python, `--frontend mfcc`", each(lambda one: plain.recognize(one, RATE), samples), "local-wake", theirs, 15
-        )
-        long = each(lambda one: default.recognize(one, RATE), phrases)
-        ratio("Python, a 4 s sound", long, "local-wake", each(task.local_wake.recognize, phrases))
-        ratio(
-            "`Listener`, with the pause after it",
-            best_time(lambda: list(Listener(default).listen([stream]))) / len(samples),
-            "local-wake",
-            theirs,
-        )
+    recognize = partial(default.recognize, rate=RATE)
+    with one_core():
+        theirs, long = each(task.local_wake.recognize, samples), each(task.local_wake.recognize, phrases)
+        ratio("Python, on one core", each(recognize, samples), "local-wake", theirs, 3)
+        ratio("`--frontend mfcc`", each(partial(plain.recognize, rate=RATE), samples), "local-wake", theirs, 15)
+    ratio("Python", each(recognize, samples), "local-wake", theirs, 3)
+    ratio("Python, a 4 s sound", each(recognize, phrases), "local-wake", long)
+    listening = best_time(lambda: list(Listener(default).listen([stream]))) / len(samples)
+    ratio("`Listener`, with the pause after it", listening, "local-wake", theirs)
     with server("serve", task.model(), "--port", 0, "--wyoming-port", 0) as (_, ports), asyncio.Runner() as loop:
         client = Client(ports["http"])
         ratio("HTTP", each(lambda data: client.ok("POST", "/recognize", data), files), "local-wake", theirs)

@@ -2,8 +2,7 @@
 
 import sys
 
-from common import WORDSHAPE, command, duration, each, header, row, vocabulary, voices
-from threadpoolctl import threadpool_limits
+from common import WORDSHAPE, command, duration, each, header, one_core, row, vocabulary, voices
 
 from wordshape import Recognizer
 from wordshape.audio import RATE, wav_bytes
@@ -24,7 +23,7 @@ def words(task):
         recognizer = Recognizer().fit(vowel_corpus(voices(3), n_takes // 3, vocabulary(n_words)))
         clips = vowel_corpus(voices(100 // min(n_words, 50), skip=3), 1, vocabulary(min(n_words, 50))).clips
         samples = [clip.load() for clip in clips]
-        with threadpool_limits(1):
+        with one_core():
             seconds = each(lambda one, recognizer=recognizer: recognizer.recognize(one, RATE), samples, 2)
         right = sum(recognizer.recognize(one, RATE).best == clip.word for one, clip in zip(samples, clips, strict=True))
         recognizer.save(task.folder / "large")

@@ -6,10 +6,22 @@ import re
 import numba
 import numpy as np
 import peers
-from common import PEERS, WORDSHAPE, best_time, command, each, header, ratio, ratio_header, row, voices, write_corpus
+from common import (
+    PEERS,
+    WORDSHAPE,
+    best_time,
+    command,
+    each,
+    header,
+    one_core,
+    ratio,
+    ratio_header,
+    row,
+    voices,
+    write_corpus,
+)
 from joblib.externals.loky import get_reusable_executor
 from sklearn.pipeline import make_pipeline
-from threadpoolctl import threadpool_limits
 
 from wordshape import MFCC, RDSA, Recognizer, Structure, jit
 from wordshape.frontend import _kernels as frontend_kernels
@@ -24,7 +36,7 @@ from wordshape.synth import vowel_corpus
 
 def stages(task):
     ratio_header("Stages, on one core")
-    with threadpool_limits(1):
+    with one_core():
         for name, clips in (
             ("a word", task.samples[:100]),
             ("20 s", [np.resize(np.concatenate(task.samples), 320_000)] * 3),
@@ -110,7 +122,7 @@ def kernels(task):
         ("Events", lambda: Recipe().events(frames), 3 * n_frames * 25 * (13 * 3 + 6), hmm_kernels._log_densities),
         ("Edges", lambda: Recipe().edges_between(events), 3900 * 15, structure_kernels.diagonal_edges),
     ]
-    with threadpool_limits(1):
+    with one_core():
         peak = 2 * 1500**3 / best_time(lambda: square @ square)
         header(
             f"Kernels, against a matrix product's {peak / 1e9:.0f} GFLOP/s",

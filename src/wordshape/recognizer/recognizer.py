@@ -16,7 +16,7 @@ from wordshape.errors import AudioError, InputError, SettingError
 from wordshape.frontend import Utterance, find_utterance
 from wordshape.frontend.encoder import NAME, Encoder
 from wordshape.names import SENSITIVITY, Frontend, Method
-from wordshape.parallel import MANY_CLIPS, Progress, silent, spread
+from wordshape.parallel import MANY_CLIPS, Progress, silent, single_threaded_blas, spread
 from wordshape.recognizer import modelfile
 from wordshape.recognizer.advice import Advice
 from wordshape.recognizer.hybrid import Hybrid, SoundCache, fit_hybrid
@@ -221,9 +221,10 @@ class Recognizer:
     def _judge(self, utterances: list[Utterance]) -> list[tuple[Floats, Floats]]:
         self.warm_up()
         model = self._trained.model
-        if isinstance(model, Hybrid):
-            return [model.judge(utterance, self._encoder) for utterance in utterances]
-        return list(zip(*model.judge(utterances), strict=True)) if utterances else []
+        with single_threaded_blas:  # on a word's small matrices, BLAS's threads treble the time
+            if isinstance(model, Hybrid):
+                return [model.judge(utterance, self._encoder) for utterance in utterances]
+            return list(zip(*model.judge(utterances), strict=True)) if utterances else []
 
     def _results(self, utterances: list[Utterance | None]) -> list[Result]:
         judged = iter(self._judge(list(filter(None, utterances))))
