@@ -34,6 +34,8 @@ _EXPORTS = {
     "recognizer": "Recognizer Result",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
+if not TYPE_CHECKING:
+    __all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> object:
