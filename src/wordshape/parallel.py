@@ -43,8 +43,17 @@ def _pools() -> Any:
     return ThreadpoolController()
 
 
+@cache
+def _passing_control() -> Any:
+    """A limit on nothing. threadpoolctl ignores all threads but the one that last set a limit, until it leaves one."""
+    return _pools().select(user_api=[]).limit()
+
+
 class _SingleThreadedBlas(AbstractContextManager[None]):
-    """BLAS's thread count belongs to the process, so overlapping users share one limit."""
+    """BLAS's threads are slower on a word's small matrices, and go on spinning afterwards.
+
+    The thread count belongs to the process, so overlapping users share one limit.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -53,14 +62,16 @@ class _SingleThreadedBlas(AbstractContextManager[None]):
     def __enter__(self) -> None:
         with self._lock:
             if self._users == 0:
-                self._limit = _pools().limit(limits=1, user_api="blas")
+                with _passing_control():
+                    self._limit = _pools().limit(limits=1, user_api="blas")
             self._users += 1
 
     def __exit__(self, *raised: object) -> None:
         with self._lock:
             self._users -= 1
             if self._users == 0:
-                self._limit.restore_original_limits()
+                with _passing_control():
+                    self._limit.restore_original_limits()
 
 
 single_threaded_blas = _SingleThreadedBlas()

@@ -8,6 +8,7 @@ from wordshape.arrays import Floats
 from wordshape.audio import RATE
 from wordshape.frontend import _kernels
 from wordshape.frontend.spectrum import BIN_HZ, Spectrum, power_spectrum
+from wordshape.parallel import single_threaded_blas
 
 N_BANDS = 24
 N_CEPSTRA = 13
@@ -49,7 +50,8 @@ def cepstra(spectrum: Spectrum, warp: float = 0.0, floor_db: float | None = None
     if len(spectrum) == 0:
         return np.empty((0, N_CEPSTRA), np.float32)
     floor = 0.0 if floor_db is None else 10 ** (-floor_db / 10)
-    return _kernels.cepstra(spectrum.power, spectrum.energy, mel_bank(warp), cosine_basis(N_BANDS), floor, centre)
+    with single_threaded_blas:
+        return _kernels.cepstra(spectrum.power, spectrum.energy, mel_bank(warp), cosine_basis(N_BANDS), floor, centre)
 
 
 def mfcc(samples: Floats, warp: float = 0.0) -> Floats:

@@ -10,6 +10,7 @@ from wordshape.audio import RATE
 from wordshape.frontend import _kernels
 from wordshape.frontend.mfcc import add_deltas, cepstra, mel_bank
 from wordshape.frontend.spectrum import HOP, WINDOW, Spectrum, power_spectrum
+from wordshape.parallel import single_threaded_blas
 
 _QUIET_SHARE = 0.1  # of the frames, taken to be noise
 _DEPTH_DB = 40.0  # noise further than this below the speech does not matter
@@ -74,7 +75,8 @@ def find_utterance(samples: Floats, pause_s: float = 0) -> Utterance | None:
         return None
     noise, limits_db = (_QUIET_SHARE, _DEPTH_DB, _LASTING), (_LEAST_RISE_DB, _RANGE_DB, _OVER_NOISE_DB)
     joins = (_CLOSURE, max(_PAUSE, round(pause_s * RATE / HOP) + 20), _SOLID_SHARE)
-    first, stop, loud = _kernels.find_span(spectrum.power, mel_bank(), noise, limits_db, joins)
+    with single_threaded_blas:
+        first, stop, loud = _kernels.find_span(spectrum.power, mel_bank(), noise, limits_db, joins)
     return Utterance(samples, spectrum, first, stop, loud) if first < stop else None
 
 

@@ -221,7 +221,7 @@ class Recognizer:
     def _judge(self, utterances: list[Utterance]) -> list[tuple[Floats, Floats]]:
         self.warm_up()
         model = self._trained.model
-        with single_threaded_blas:  # on a word's small matrices, BLAS's threads treble the time
+        with single_threaded_blas:
             if isinstance(model, Hybrid):
                 return [model.judge(utterance, self._encoder) for utterance in utterances]
             return list(zip(*model.judge(utterances), strict=True)) if utterances else []
