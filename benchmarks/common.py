@@ -42,6 +42,11 @@ def each(function, items, repeats=3):
     return best_time(lambda: [function(item) for item in items], repeats) / len(items)
 
 
+def in_turn(*timings, rounds=5):
+    """The least that each timing gives. They take turns, so that a slow spell of the machine falls on all alike."""
+    return np.min([[timing() for timing in timings] for _ in range(rounds)], axis=0).tolist()
+
+
 @contextmanager
 def one_core():
     with threadpool_limits(1), patch.object(session, "free_cores", lambda: 1):
@@ -80,7 +85,7 @@ def duration(seconds):
     value, unit = (
         (seconds, "s") if seconds >= 0.999 else (seconds * 1e3, "ms") if seconds >= 0.999e-3 else (seconds * 1e6, "µs")
     )
-    return f"{value:.3g} {unit}"
+    return f"{value:,.0f} {unit}" if value >= 100 else f"{value:.3g} {unit}"
 
 
 def row(*cells):

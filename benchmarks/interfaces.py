@@ -5,6 +5,7 @@ import http.client
 import json
 import shutil
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from urllib.parse import quote
 
@@ -17,6 +18,7 @@ from common import (
     duration,
     each,
     header,
+    in_turn,
     one_core,
     ratio,
     ratio_header,
@@ -69,25 +71,27 @@ def word(task):
     samples, default, plain = task.samples[:100], Recognizer.load(task.model()), Recognizer.load(task.model("mfcc"))
     phrases = [np.concatenate(samples[i : i + 4]) for i in range(10)]
     files, stream = list(map(wav_bytes, samples)), np.concatenate([np.pad(one, (0, RATE // 2)) for one in samples])
-    recognize = partial(default.recognize, rate=RATE)
-    with one_core():
-        theirs, long = each(task.local_wake.recognize, samples), each(task.local_wake.recognize, phrases)
-        ratio("Python, on one core", each(recognize, samples), "local-wake", theirs, 3)
-        ratio("`--frontend mfcc`", each(partial(plain.recognize, rate=RATE), samples), "local-wake", theirs, 15)
-    ratio("Python", each(recognize, samples), "local-wake", theirs, 3)
-    ratio("Python, a 4 s sound", each(recognize, phrases), "local-wake", long)
-    listening = best_time(lambda: list(Listener(default).listen([stream]))) / len(samples)
-    ratio("`Listener`, with the pause after it", listening, "local-wake", theirs)
+    recognize, peer = partial(default.recognize, rate=RATE), task.local_wake.recognize
+
+    def compare(work, ours, target=2, clips=samples):
+        ours, theirs = in_turn(ours, one_core()(partial(each, peer, clips, 1)))
+        ratio(work, ours, "local-wake", theirs, target)
+
+    def whole(work):
+        return lambda: best_time(work, 1) / len(samples)
+
+    compare("Python", partial(each, recognize, samples, 1), 3)
+    compare("Python, held to one core", one_core()(partial(each, recognize, samples, 1)), 3)
+    compare("Python, `--frontend mfcc`", partial(each, partial(plain.recognize, rate=RATE), samples, 1), 15)
+    compare("Python, a 4 s sound", partial(each, recognize, phrases, 1), clips=phrases)
+    with ThreadPoolExecutor(4) as pool:
+        ours, theirs = in_turn(*(whole(lambda f=f: list(pool.map(f, samples))) for f in (recognize, peer)))
+        ratio("Python, both from four threads", ours, "local-wake", theirs)
+    compare("`Listener`, with the pause after it", whole(lambda: list(Listener(default).listen([stream]))))
     with server("serve", task.model(), "--port", 0, "--wyoming-port", 0) as (_, ports), asyncio.Runner() as loop:
-        client = Client(ports["http"])
-        ratio("HTTP", each(lambda data: client.ok("POST", "/recognize", data), files), "local-wake", theirs)
-        ratio(
-            "WebSocket",
-            best_time(lambda: stream_to(ports["http"], wav_bytes(stream))) / len(samples),
-            "local-wake",
-            theirs,
-        )
-        ratio("Wyoming", each(lambda data: loop.run(transcribe(ports["tcp"], data)), files), "local-wake", theirs)
+        compare("HTTP", partial(each, partial(Client(ports["http"]).ok, "POST", "/recognize"), files, 1))
+        compare("WebSocket, with the pause", whole(partial(stream_to, ports["http"], wav_bytes(stream))))
+        compare("Wyoming", partial(each, lambda data: loop.run(transcribe(ports["tcp"], data)), files, 1))
 
 
 def commands(task):

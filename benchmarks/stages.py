@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 
 import numba
 import numpy as np
@@ -13,6 +14,7 @@ from common import (
     command,
     each,
     header,
+    in_turn,
     one_core,
     ratio,
     ratio_header,
@@ -41,21 +43,15 @@ def stages(task):
             ("a word", task.samples[:100]),
             ("20 s", [np.resize(np.concatenate(task.samples), 320_000)] * 3),
         ):
-            theirs = {"librosa": each(peers.librosa_mfcc, clips), "kaldi-native-fbank": each(peers.kaldi_mfcc, clips)}
-            fastest = min(theirs, key=theirs.get)
-            ratio(f"MFCC, {name}", each(mfcc, clips, 9), fastest, theirs[fastest], 4)
+            ours, *theirs = in_turn(*(partial(each, f, clips) for f in (mfcc, peers.librosa_mfcc, peers.kaldi_mfcc)))
+            ratio(f"MFCC, {name}", ours, ("librosa", "kaldi-native-fbank")[np.argmin(theirs)], min(theirs), 4)
         words = [find_utterance(clip.load()).frames() for clip in vowel_corpus(voices(1))]
         for name, frames in (
             ("a word", words),
             ("a 4 s phrase", [np.concatenate(words[i : i + 6]) for i in range(30)]),
         ):
-            ratio(
-                f"Events and 3,900 edges, {name}",
-                each(Recipe().edges, frames, 9),
-                "hmmlearn, NumPy",
-                each(peers.edges_of, frames),
-                60,
-            )
+            ours, theirs = in_turn(*(partial(each, f, frames, 2) for f in (Recipe().edges, peers.edges_of)))
+            ratio(f"Events and 3,900 edges, {name}", ours, "hmmlearn, NumPy", theirs, 60)
 
 
 def experiment(task):
