@@ -23,6 +23,7 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 MANY_CLIPS = 500
 """From about here, forking costs less than threads lose in handing the GIL back and forth."""
 
+_N_CORES = os.cpu_count() or 1
 _PID = os.getpid()  # a forked child has none of its parent's threads
 _worker = threading.local()
 
@@ -33,20 +34,26 @@ def silent(stage: str, done: int, total: int) -> None:
 
 def free_cores() -> int:
     """How many cores one call may use: all, unless it is part of work that is already spread over them."""
-    return 1 if getattr(_worker, "busy", False) or os.getpid() != _PID else os.cpu_count() or 1
+    return 1 if getattr(_worker, "busy", False) or os.getpid() != _PID else _N_CORES
 
 
 @cache
 def _pools() -> Any:
     import scipy.linalg  # noqa: F401 (the controller finds only the BLAS libraries that are loaded)
 
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")
 
 
 @cache
 def _passing_control() -> Any:
     """A limit on nothing. threadpoolctl ignores all threads but the one that last set a limit, until it leaves one."""
     return _pools().select(user_api=[]).limit()
+
+
+def _set_threads(counts: list[int]) -> None:
+    with _passing_control():
+        for pool, count in zip(_pools().lib_controllers, counts, strict=True):
+            pool.set_num_threads(count)
 
 
 class _SingleThreadedBlas(AbstractContextManager[None]):
@@ -62,16 +69,15 @@ class _SingleThreadedBlas(AbstractContextManager[None]):
     def __enter__(self) -> None:
         with self._lock:
             if self._users == 0:
-                with _passing_control():
-                    self._limit = _pools().limit(limits=1, user_api="blas")
+                self._usual = [pool.num_threads for pool in _pools().lib_controllers]
+                _set_threads([1] * len(self._usual))
             self._users += 1
 
     def __exit__(self, *raised: object) -> None:
         with self._lock:
             self._users -= 1
             if self._users == 0:
-                with _passing_control():
-                    self._limit.restore_original_limits()
+                _set_threads(self._usual)
 
 
 single_threaded_blas = _SingleThreadedBlas()

@@ -130,7 +130,8 @@ class Recognizer:
 
     def recognize(self, audio: Audio, rate: float | None = None) -> Result:
         """The word in an audio file, a file's bytes, or an array of samples at `rate`."""
-        return self.recognize_utterance(find_utterance(load_audio(audio, rate)))
+        with single_threaded_blas:
+            return self.recognize_utterance(find_utterance(load_audio(audio, rate)))
 
     def recognize_utterance(self, utterance: Utterance | None) -> Result:
         """The word in speech that has already been found."""
