@@ -1,8 +1,9 @@
 """Large vocabularies and large corpora. The clips are synthesised as they are read, which the times include."""
 
 import sys
+from functools import partial
 
-from common import WORDSHAPE, command, duration, each, header, one_core, row, vocabulary, voices
+from common import WORDSHAPE, command, duration, each, header, in_turn, one_core, row, vocabulary, voices
 
 from wordshape import Recognizer
 from wordshape.audio import RATE, wav_bytes
@@ -19,17 +20,20 @@ def words(task):
         "Right",
         "The process's peak",
     )
+    rows, timings = [], []
     for n_words, n_takes in ((10, 3), (10, 60), (100, 3), (1000, 3)):
         recognizer = Recognizer().fit(vowel_corpus(voices(3), n_takes // 3, vocabulary(n_words)))
         clips = vowel_corpus(voices(100 // min(n_words, 50), skip=3), 1, vocabulary(min(n_words, 50))).clips
-        samples = [clip.load() for clip in clips]
-        with one_core():
-            seconds = each(lambda one, recognizer=recognizer: recognizer.recognize(one, RATE), samples, 2)
-        right = sum(recognizer.recognize(one, RATE).best == clip.word for one, clip in zip(samples, clips, strict=True))
+        samples, recognize = [clip.load() for clip in clips], partial(recognizer.recognize, rate=RATE)
+        timings.append(partial(each, recognize, samples, 1))
+        right = sum(recognize(one).best == clip.word for one, clip in zip(samples, clips, strict=True))
         recognizer.save(task.folder / "large")
         (task.folder / "clip.wav").write_bytes(wav_bytes(samples[0]))
         memory = command(*WORDSHAPE, "recognize", task.folder / "large", task.folder / "clip.wav")[1]
-        row(f"{n_words:,}", n_takes, duration(seconds), f"{right} of {len(clips)}", f"{memory:.0f} MB")
+        rows.append((f"{n_words:,}", n_takes, f"{right} of {len(clips)}", f"{memory:.0f} MB"))
+    with one_core():
+        for cells, seconds in zip(rows, in_turn(*timings), strict=True):
+            row(*cells[:2], duration(seconds), *cells[2:])
 
 
 def train_rows(methods, n_takes):
