@@ -15,7 +15,7 @@ N_FOLDS = 4
 MAX_NEGATIVES = 300
 
 _MOST_COPIES = {True: 4, False: 12}  # with the encoder, whose frames are already robust, and without
-_FRAME_BUDGET = {True: 80_000, False: 300_000}  # of all copies together: a large corpus has variety of its own
+_FRAME_BUDGET = 300_000  # of all copies together: a large corpus has variety of its own
 _PROBE_BUDGET = 1600
 _STRUCTURE_BUDGET = 3000
 
@@ -56,8 +56,7 @@ def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], wit
     ]
     n_frames = sum(length[take.clip] + 40 for takes in models for take in takes)
     jobs = [(min(max(size, 4), MAX_STATES - 2), takes) for size, takes in zip(sizes, models, strict=True)]
-    n_copies = min(max(_FRAME_BUDGET[with_encoder] // n_frames, 1), _MOST_COPIES[with_encoder])
-    return Plan(jobs, n_copies, by_speaker)
+    return Plan(jobs, min(max(_FRAME_BUDGET // n_frames, 1), _MOST_COPIES[with_encoder]), by_speaker)
 
 
 def _interleave(clips: list[Clip], folds: dict[Clip, int]) -> list[Clip]:
