@@ -23,7 +23,7 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 MANY_CLIPS = 500
 """From about here, forking costs less than threads lose in handing the GIL back and forth."""
 
-_N_CORES = os.cpu_count() or 1
+N_CORES = os.cpu_count() or 1
 _PID = os.getpid()  # a forked child has none of its parent's threads
 _worker = threading.local()
 
@@ -34,7 +34,7 @@ def silent(stage: str, done: int, total: int) -> None:
 
 def free_cores() -> int:
     """How many cores one call may use: all, unless it is part of work that is already spread over them."""
-    return 1 if getattr(_worker, "busy", False) or os.getpid() != _PID else _N_CORES
+    return 1 if getattr(_worker, "busy", False) or os.getpid() != _PID else N_CORES
 
 
 @cache

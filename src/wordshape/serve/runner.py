@@ -12,6 +12,7 @@ from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from wordshape.errors import SetupError
+from wordshape.parallel import N_CORES
 from wordshape.serve import limits
 
 
@@ -60,7 +61,7 @@ class _Impatient(H11Protocol):
 async def serve_http(app: ASGIApp, listening: socket.socket) -> None:
     """Serve until SIGTERM or Ctrl-C, let requests in progress finish, and return."""
     # Recognition runs in these threads. There are spare ones, so that a long clip does not hold up short ones.
-    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor((os.cpu_count() or 1) + 2))
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(N_CORES + 2))
     config = uvicorn.Config(
         app,
         http=_Impatient,
