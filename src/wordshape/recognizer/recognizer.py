@@ -139,7 +139,7 @@ class Recognizer:
 
     def recognize_clips(self, clips: Sequence[Clip], *, progress: Progress = silent) -> Iterator[Result | AudioError]:
         """Each clip's result, in order, using every core. One that cannot be read gives its error instead."""
-        self.warm_up()
+        self._find_encoder()
         size = 1 if isinstance(self._trained.model, Hybrid) else _BATCH
         batches = [clips[start : start + size] for start in range(0, len(clips), size)]
         done = spread(
@@ -159,9 +159,9 @@ class Recognizer:
         return None if utterance is None else self._judge([utterance])[0][0]
 
     def warm_up(self) -> None:
-        """Find or fetch the encoder now, if the model has one, and not at the first word."""
-        if self._encoder is None and self._trained.encoder_sha256:
-            self._encoder = Encoder.open(self._encoder_folder, needed=self._trained.encoder_sha256)
+        """Open the encoder now, if the model has one, and not at the first word."""
+        if encoder := self._find_encoder():
+            encoder.session()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file. An earlier file at `path` is replaced only by a whole new one."""
@@ -206,6 +206,11 @@ class Recognizer:
             raise InputError("This recogniser has not been trained. Call `fit`, or use `Recognizer.load`.")
         return self._fitted
 
+    def _find_encoder(self) -> Encoder | None:
+        if self._encoder is None and self._trained.encoder_sha256:
+            self._encoder = Encoder.open(self._encoder_folder, needed=self._trained.encoder_sha256)
+        return self._encoder
+
     def _recognize_batch(self, clips: Sequence[Clip]) -> list[Result | AudioError]:
         found: list[Utterance | AudioError | None] = []
         for clip in clips:
@@ -220,11 +225,10 @@ class Recognizer:
         ]
 
     def _judge(self, utterances: list[Utterance]) -> list[tuple[Floats, Floats]]:
-        self.warm_up()
-        model = self._trained.model
+        model, encoder = self._trained.model, self._find_encoder()
         with single_threaded_blas:
             if isinstance(model, Hybrid):
-                return [model.judge(utterance, self._encoder) for utterance in utterances]
+                return [model.judge(utterance, encoder) for utterance in utterances]
             return list(zip(*model.judge(utterances), strict=True)) if utterances else []
 
     def _results(self, utterances: list[Utterance | None]) -> list[Result]:

@@ -60,11 +60,14 @@ class Encoder:
         bands = power[: len(power) // 2 * 2] @ _mel_bank()
         bands *= np.float32(1) / (bands.max() + np.float32(1e-30))
         mels = np.log10(np.maximum(bands, 1e-8, out=bands), out=bands) / 4 + 1
-        with _opening:
-            session = _open_session(self, min(free_cores(), _MOST_THREADS))
-        states: Floats = session.run(None, {"mels": with_neighbours(mels)})[0]
+        states: Floats = self.session().run(None, {"mels": with_neighbours(mels)})[0]
         states /= np.sqrt(np.vecdot(states, states))[..., None]
         return states
+
+    def session(self) -> Any:
+        """onnxruntime's session for as many threads as this caller may use, opened on first use."""
+        with _opening:
+            return _open_session(self, min(free_cores(), _MOST_THREADS))
 
 
 def with_neighbours(mels: Floats) -> Floats:
