@@ -14,16 +14,16 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
+from wordshape.frontend.augment import make_noise, reverberate
+from wordshape.recognizer.hybrid.sounds import Sound
 
 from wordshape.corpus import Clip, Corpus, read_corpus
 from wordshape.frontend import find_utterance
-from wordshape.frontend.augment import make_noise, reverberate
 from wordshape.frontend.encoder import Encoder
 from wordshape.frontend.excerpt import Excerpt
 from wordshape.parallel import spread
 from wordshape.recognizer import Recognizer
 from wordshape.recognizer.hybrid import SoundCache, confidence
-from wordshape.recognizer.hybrid.sounds import Sound
 
 NOISE = "(noise)"
 

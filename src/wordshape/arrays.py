@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats: TypeAlias = NDArray[np.floating[Any]]  # float32, except where scikit-learn callers bring float64
+Halves: TypeAlias = NDArray[np.float16]
 Ints: TypeAlias = NDArray[np.int64]
 Shorts: TypeAlias = NDArray[np.int16]
 
@@ -18,3 +19,9 @@ def for_kernel(values: ArrayLike) -> Floats:
     """Contiguous, writable float32: any other layout would have Numba compile a kernel again."""
     array = np.ascontiguousarray(values, np.float32)
     return array if array.flags.writeable else array.copy()
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scaled to length 1 along the last axis."""
+    scaled: Floats = vectors / np.sqrt(np.vecdot(vectors, vectors) + np.float32(1e-20))[..., None]
+    return scaled

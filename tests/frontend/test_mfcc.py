@@ -6,9 +6,9 @@ from scipy.signal import freqz, savgol_filter
 from support import STRANGER
 
 from wordshape.frontend import add_deltas, find_utterance, mfcc, power_spectrum, warp_frequencies
-from wordshape.frontend.augment import warp_power
 from wordshape.frontend.mfcc import mel_bank
 from wordshape.synth import speak
+from wordshape.training.augment import warp_power
 
 WORD = speak("aiueo", STRANGER)
 RNG = np.random.default_rng(0)

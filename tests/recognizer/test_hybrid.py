@@ -10,11 +10,11 @@ from support import CHILD, STRANGER, TEACHERS, UNTAUGHT, WORDS, require, require
 from wordshape import Clip, Corpus, Recognizer
 from wordshape.audio import load_audio
 from wordshape.errors import CorpusError, SettingError
-from wordshape.frontend.augment import make_noise, reverberate
-from wordshape.frontend.excerpt import Excerpt
-from wordshape.recognizer.hybrid import SoundCache
-from wordshape.recognizer.hybrid.trials import Trial, fit_weights
+from wordshape.frontend.cepstral import Cepstra
 from wordshape.synth import speak, vowel_corpus
+from wordshape.training import TUNINGS, SoundCache
+from wordshape.training.noises import make_noise, reverberate
+from wordshape.training.trials import Trial, fit_weights
 
 
 def test_it_understands_a_new_adult_and_a_child(hybrid):
@@ -65,10 +65,10 @@ def test_the_same_seed_gives_the_same_file_on_any_number_of_cores(hybrid, corpus
 
 
 def test_a_cache_spares_the_old_clips_and_changes_nothing(monkeypatch):
-    cache, corpus, measured, cepstra = SoundCache(), vowel_corpus(TEACHERS[:1], 1, WORDS), [], Excerpt.cepstra
+    cache, corpus, measured, cepstra = SoundCache(), vowel_corpus(TEACHERS[:1], 1, WORDS), [], Cepstra.__call__
     fresh = Recognizer(frontend="mfcc").fit(corpus)
     Recognizer(frontend="mfcc").fit(Corpus(corpus.clips[:3]), cache=cache)
-    monkeypatch.setattr(Excerpt, "cepstra", lambda *given: measured.append(1) or cepstra(*given))
+    monkeypatch.setattr(Cepstra, "__call__", lambda *given: measured.append(1) or cepstra(*given))
     cached = Recognizer(frontend="mfcc").fit(corpus, cache=cache)
     assert len(measured) == len(cache) / 4
     assert np.array_equal(*(one.scores(speak(WORDS[0], STRANGER), 16000) for one in (cached, fresh)))
@@ -96,15 +96,16 @@ def test_advice_names_a_take_that_is_no_word_at_all(default):
     assert [(note.kind, note.clip) for note in advice.notes] == [("odd", "hiss")]
 
 
-def test_structure_gains_weight_where_it_is_right_and_loses_it_where_it_is_wrong(plain):
-    model = plain._trained.model
+def test_structure_gains_weight_where_it_is_right_and_loses_it_where_it_is_wrong():
+    tuning = TUNINGS["mfcc"]
 
     def weight(right):
-        parts = [np.array([[0, 0, 0, 0], [0, -0.01 if i % 3 else -0.2, 0, 2.0 if i % 3 else -2.0]]) for i in range(60)]
-        trials = [Trial(None, int(right and i % 3 > 0), np.array([0, 1]), p, 0, None) for i, p in enumerate(parts)]
-        return fit_weights(model, trials, by_speaker=True)[3]
+        leads = [(-0.01, 2.0) if i % 3 else (-0.2, -2.0) for i in range(60)]
+        leads = [{"mfcc": np.array([0, a]), "structure": np.array([0, b])} for a, b in leads]
+        trials = [Trial(None, int(right and i % 3 > 0), np.array([0, 1]), one, 0, None) for i, one in enumerate(leads)]
+        return fit_weights(trials, tuning, by_speaker=True)["structure"]
 
-    assert weight(right=False) < model.weights[3] < weight(right=True)
+    assert weight(right=False) < tuning.weights["structure"] < weight(right=True)
 
 
 def test_a_halting_word_is_still_the_word(hybrid):

@@ -15,7 +15,7 @@ from support import STRANGER, TEACHERS, WORDS
 from wordshape import InputError, Recognizer
 from wordshape.errors import ModelError
 from wordshape.names import Method
-from wordshape.recognizer import modelfile
+from wordshape.recognizer.modelfile.container import checksum
 from wordshape.synth import speak, vowel_corpus
 
 WORD = speak("iauoe", STRANGER)
@@ -32,9 +32,7 @@ def take_apart(path):
 
 
 def forge(path, header, tensors):
-    save_file(
-        tensors, path, {"wordshape": json.dumps(header | {"checksum": modelfile._checksum(header["tree"], tensors)})}
-    )
+    save_file(tensors, path, {"wordshape": json.dumps(header | {"checksum": checksum(header["tree"], tensors)})})
 
 
 @pytest.mark.parametrize("method", list(Method))
@@ -58,7 +56,7 @@ def test_a_model_names_no_recording_and_no_speaker(model_file, corpus_folder):
         (lambda data: b"\x80\x04cos\nsystem\n" + data, "not a wordshape model"),
         (lambda data: b"\xff" * 8 + data[8:], "not a wordshape model"),
         (lambda data: data[:-100] + bytes([data[-100] ^ 1]) + data[-99:], "checksum"),
-        (lambda data: data.replace(b'format\\": 1', b'format\\": 2'), "format version 2.*Upgrade"),
+        (lambda data: data.replace(b'format\\": 2', b'format\\": 3'), "format version 3.*Upgrade"),
     ],
 )
 def test_a_damaged_or_newer_file_gets_a_clear_error(model_file, tmp_path, spoil, message):

@@ -111,34 +111,51 @@ def _lasting_peak(levels: Floats, length: int) -> float:
 
 
 @kernel
-def _levels_over_noise(bands: Floats, quiet_share: float, depth_db: float, lasting: int) -> tuple[Floats, float]:
-    """Each frame's level in dB over the noise, taken band by band, and the highest lasting level."""
+def _noise_floor(bands: Floats, levels: Floats, dead: float, guard: int, share: float) -> tuple[Floats, int]:
+    """Each band's mean over the quietest `share` of a clip's frames, by their `levels` in dB; and how many those are.
+
+    Digital silence, at `dead` or under, and frames within `guard` of it say nothing about the noise.
+    """
     n_frames, n_bands = bands.shape
-    levels, live = np.empty(n_frames, f32), np.empty(n_frames, f32)
+    live, noise, n_live, n_quiet = np.empty(n_frames, f32), np.zeros(n_bands, f32), 0, 0
     for t in range(n_frames):
-        total = f32(1e-30)
-        for b in range(n_bands):
-            total += bands[t, b]
-        levels[t] = f32(10) * np.log10(total)
-    peak, n_live = _lasting_peak(levels, lasting), 0
-    # Digital silence, and frames that overlap it, say nothing about the noise.
-    dead = peak - 100
-    for t in range(n_frames):
-        if min(levels[max(t - 2, 0)], levels[t], levels[min(t + 2, n_frames - 1)]) > dead:
+        if min(levels[max(t - guard, 0)], levels[t], levels[min(t + guard, n_frames - 1)]) > dead:
             live[n_live] = levels[t]
             n_live += 1
-    if n_live == 0 or peak < -200:
-        return levels, 0.0
-    quiet = _ranked(live[:n_live], int(quiet_share * n_live))
-    weights, n_quiet = np.zeros(n_bands, f32), 0
+    quiet = _ranked(live[:n_live], int(share * n_live + 1e-6)) if n_live else dead
     for t in range(n_frames):
         if dead < levels[t] <= quiet:
             n_quiet += 1
             for b in range(n_bands):
-                weights[b] += bands[t, b]
+                noise[b] += bands[t, b]
+    for b in range(n_bands):
+        noise[b] /= max(n_quiet, 1)
+    return noise, n_quiet
+
+
+@kernel
+def _levels(bands: Floats) -> Floats:
+    levels = np.empty(len(bands), f32)
+    for t in range(len(bands)):
+        total = f32(1e-30)
+        for b in range(bands.shape[1]):
+            total += bands[t, b]
+        levels[t] = f32(10) * np.log10(total)
+    return levels
+
+
+@kernel
+def _levels_over_noise(bands: Floats, quiet_share: float, depth_db: float, lasting: int) -> tuple[Floats, float]:
+    """Each frame's level in dB over the noise, taken band by band, and the highest lasting level."""
+    n_frames, n_bands = bands.shape
+    levels = _levels(bands)
+    peak = _lasting_peak(levels, lasting)
+    weights, n_quiet = _noise_floor(bands, levels, peak - 100, 2, quiet_share)
+    if n_quiet == 0 or peak < -200:
+        return levels, 0.0
     floor = 10 ** ((peak - depth_db) / 10) / n_bands
     for b in range(n_bands):
-        weights[b] = 1 / (n_bands * (weights[b] / n_quiet + floor))
+        weights[b] = 1 / (n_bands * (weights[b] + floor))
     for t in range(n_frames):
         total = f32(1e-3)
         for b in range(n_bands):
@@ -185,8 +202,11 @@ def find_span(
     noise: tuple[float, float, int],
     limits_db: tuple[float, float, float],
     joins: tuple[int, int, float],
-) -> tuple[int, int, NDArray[np.bool_]]:
-    """The speech's first frame, the frame after its last, and which frames are loud. No speech is an empty span."""
+) -> tuple[int, int, NDArray[np.bool_], float]:
+    """The speech's first frame, the frame after its last, which frames are loud, and its rise over the noise in dB.
+
+    No speech is an empty span.
+    """
     levels, peak = _levels_over_noise(np.dot(power, bank), noise[0], noise[1], noise[2])
     least_rise, depth, over_noise = limits_db
     threshold = max(peak - depth, min(over_noise, peak / 2)) if peak >= least_rise else np.inf
@@ -194,31 +214,18 @@ def find_span(
     loud = np.empty(len(levels), np.bool_)
     for t in range(len(levels)):
         loud[t] = levels[t] > threshold
-    return first, stop, loud
+    return first, stop, loud, peak
 
 
 @kernel
-def condition_bands(bands: Floats, energy: Floats, margin: int, n_bands: int, floor: float) -> None:
+def condition_bands(bands: Floats, margin: int, n_bands: int, floor: float) -> None:
     """Take away the steady noise, half flatten the speech's long-term spectrum, and add a floor under a mean of 1.
 
     A row of `bands` holds one frame at every warp.
     """
     n_frames, width = bands.shape
-    levels, n_live = np.empty(n_frames, f32), 0
-    dead = _lasting_peak(energy, 1) * 1e-9
-    for t in range(n_frames):
-        if energy[t] > dead:
-            levels[n_live] = np.log(energy[t])
-            n_live += 1
-    quiet = np.exp(_ranked(levels[:n_live], n_live // 7)) * 1.0001 if n_live else 0.0
-    noise, speech, n_quiet = np.zeros(width, f32), np.zeros(width, f32), 0
-    for t in range(n_frames):
-        if dead < energy[t] <= quiet:
-            n_quiet += 1
-            for b in range(width):
-                noise[b] += bands[t, b]
-    for b in range(width):
-        noise[b] /= max(n_quiet, 1)
+    levels, speech = _levels(bands), np.zeros(width, f32)
+    noise = _noise_floor(bands, levels, _lasting_peak(levels, 1) - 90, 0, 1 / 7)[0]
     for t in range(n_frames):
         inside = f32(margin <= t < n_frames - margin) / f32(n_frames - 2 * margin)
         for b in range(width):
@@ -265,3 +272,20 @@ def sample_with_deltas(frames: Floats, places: Ints, margin: int, share: float, 
                 column = warp * n_dims + k
                 result[warp, i, k] = frames[t, column] - mean[column]
                 result[warp, i, n_dims + k], result[warp, i, 2 * n_dims + k] = slopes[t, column], bend[column]
+
+
+@kernel
+def log_patches(bands: Floats, steps: Ints, depth: float) -> Floats:
+    """The bands at each row of steps, which are held within them, as logs from about -2 at `depth` down to 2."""
+    n_bands, floor = bands.shape[1], f32(np.exp(-depth))
+    result = np.empty((len(steps), steps.shape[1] * n_bands), f32)
+    for t in range(len(steps)):
+        row, loudest = result[t], f32(0)
+        for k in range(steps.shape[1]):
+            source, target = bands[min(max(steps[t, k], 0), len(bands) - 1)], row[k * n_bands :]
+            for b in range(n_bands):
+                target[b] = source[b] + f32(1e-12)
+                loudest = max(loudest, target[b])
+        for i in range(len(row)):
+            row[i] = log32(row[i] / loudest + floor) * f32(4 / depth) + f32(2)
+    return result

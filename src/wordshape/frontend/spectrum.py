@@ -11,6 +11,8 @@ from wordshape.frontend import _kernels
 
 WINDOW = 400
 HOP = 160
+STEP = 2  # frames in a step, which is what word states score
+STEP_S = STEP * HOP / RATE
 N_FFT = 512
 N_BINS = N_FFT // 2 + 1
 BIN_HZ = np.linspace(0, RATE / 2, N_BINS)

@@ -34,6 +34,7 @@ class Utterance:
     first: int
     stop: int
     loud: NDArray[np.bool_] | None = None  # (n_frames,)
+    rise_db: float = _DEPTH_DB  # of the speech over the noise
 
     @property
     def start_s(self) -> float:
@@ -57,7 +58,8 @@ class Utterance:
             return self
         cuts = np.stack([loud[gaps] + _LONGEST_GAP // 2, loud[gaps + 1] - _LONGEST_GAP // 2], axis=1)
         samples = np.concatenate(np.split(self.samples, cuts.ravel() * HOP)[::2])
-        return Utterance(samples, power_spectrum(samples), self.first, self.stop - int(np.diff(cuts).sum()))
+        stop = self.stop - int(np.diff(cuts).sum())
+        return Utterance(samples, power_spectrum(samples), self.first, stop, None, self.rise_db)
 
     def frames(self, warp: float = 0.0, deltas: int = 0) -> Floats:
         """The span's energy and MFCC less their means, with `deltas` orders of deltas; shape (n_frames, 13 to 39)."""
@@ -76,8 +78,8 @@ def find_utterance(samples: Floats, pause_s: float = 0) -> Utterance | None:
     noise, limits_db = (_QUIET_SHARE, _DEPTH_DB, _LASTING), (_LEAST_RISE_DB, _RANGE_DB, _OVER_NOISE_DB)
     joins = (_CLOSURE, max(_PAUSE, round(pause_s * RATE / HOP) + 20), _SOLID_SHARE)
     with single_threaded_blas:
-        first, stop, loud = _kernels.find_span(spectrum.power, mel_bank(), noise, limits_db, joins)
-    return Utterance(samples, spectrum, first, stop, loud) if first < stop else None
+        first, stop, loud, rise_db = _kernels.find_span(spectrum.power, mel_bank(), noise, limits_db, joins)
+    return Utterance(samples, spectrum, first, stop, loud, rise_db) if first < stop else None
 
 
 def whole_utterance(samples: Floats) -> Utterance:

@@ -196,3 +196,44 @@ def train_events(
     for t in range(n_frames - 1, -1, -1):
         cuts[path[t]] = t
     return means, variances, places, cuts, scale
+
+
+@kernel
+def hold_states(scores: Floats, totals: Floats, starts: Ints, first: Floats, costs: Floats, now: int) -> None:
+    """Fill the rows after the first `len(costs)`, which are the past; the row after those is step `now`.
+
+    A state that is held for some steps adds their mean score, less the cost of so many. `totals[t, s + 1]` is the best
+    sum over a word's states up to `s`, if that ends with row `t`, and `starts` has the step at which that path began.
+    `first` is 1 at the first state of each word, which may be entered at any step.
+    """
+    longest, n_states = len(costs), scores.shape[1]
+    held = np.empty(n_states, f32)
+    for t in range(longest, len(scores)):
+        best, began = totals[t, 1:], starts[t, 1:]
+        for s in range(n_states):
+            held[s], best[s], began[s] = 0, NEVER, 0
+        for d in range(1, longest + 1):
+            row, before, begun = scores[t - d + 1], totals[t - d], starts[t - d]
+            share, cost, entered = f32(1 / d), costs[d - 1], now + t - longest - d + 1
+            for s in range(n_states):
+                held[s] += row[s]
+                total = (f32(0) if first[s] > 0 else before[s]) + held[s] * share - cost
+                start = entered if first[s] > 0 else begun[s]
+                began[s] = start if total > best[s] else began[s]
+                best[s] = total if total > best[s] else best[s]
+
+
+@kernel
+def trace_states(scores: Floats, totals: Floats, costs: Floats, row: int, first: int, size: int) -> Floats:
+    """What each of a word's states added on the path that `hold_states` ended at `row`."""
+    gains = np.empty(size, f32)
+    for s in range(first + size - 1, first - 1, -1):
+        held, best, length = f32(0), f32(-np.inf), 1
+        for d in range(1, min(len(costs), row) + 1):
+            held += scores[row - d + 1, s]
+            gain = held / f32(d) - costs[d - 1]
+            total = gain + (totals[row - d, s] if s > first else f32(0))
+            if total > best:
+                best, length, gains[s - first] = total, d, gain
+        row = max(row - length, 1)
+    return gains

@@ -10,6 +10,7 @@ from wordshape.classify.gaussians import Gaussians
 from wordshape.classify.rows import sum_by_label
 from wordshape.errors import InputError
 from wordshape.hmm.chains import Chains, stretch
+from wordshape.hmm.viterbi import Aligner, train_paths
 from wordshape.parallel import Progress, silent, spread
 
 N_STATES = 20
@@ -68,12 +69,13 @@ def fit_words(
 
 def _fit_word(takes: Sequence[Floats], n_states: int) -> WordStatistics:
     takes = [stretch(take, n_states) for take in takes]
-    frames, cuts = np.concatenate(takes), np.cumsum([len(take) for take in takes])[:-1]
-    paths = [np.arange(len(take)) * n_states // len(take) for take in takes]
-    for _ in range(_ROUNDS):
+    frames = np.concatenate(takes)
+
+    def estimate(paths: list[Ints]) -> Aligner:
         model = _join_words([_statistics(frames, paths, n_states)])
-        paths = [model.chains.align(scores) for scores in np.split(model.states.scores(frames), cuts)]
-    return _statistics(frames, paths, n_states)
+        return lambda take: model.chains.align(model.states.scores(take))
+
+    return _statistics(frames, train_paths(takes, n_states, estimate, _ROUNDS)[0], n_states)
 
 
 def _join_words(words: Sequence[WordStatistics]) -> WordModels:

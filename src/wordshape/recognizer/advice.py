@@ -7,7 +7,7 @@ from itertools import groupby
 
 @dataclass(frozen=True)
 class Note:
-    kind: str  # "skipped", "silent", "clipped", "mislabelled", "odd" or "alike"
+    kind: str  # "skipped", "silent", "clipped", "split", "pauses", "mislabelled", "odd", "alike" or "spotting"
     text: str
     words: tuple[str, ...] = ()
     clip: str | None = None  # the name of the recording that it concerns

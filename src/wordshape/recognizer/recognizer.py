@@ -1,55 +1,37 @@
 """The one way in: files, arrays, streams and servers all come through `Recognizer`."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from itertools import chain
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from wordshape.arrays import Floats
 from wordshape.audio import Audio, load_audio
 from wordshape.corpus import Clip, CorpusLike, read_corpus
-from wordshape.errors import AudioError, InputError, SettingError
+from wordshape.errors import AudioError, InputError, ModelError, SettingError
 from wordshape.frontend import Utterance, find_utterance
-from wordshape.frontend.encoder import NAME, Encoder
-from wordshape.names import SENSITIVITY, Frontend, Method
+from wordshape.frontend.frontend import FrontEnd
+from wordshape.frontend.space import Space
+from wordshape.names import SENSITIVITY, Method
 from wordshape.parallel import MANY_CLIPS, Progress, silent, single_threaded_blas, spread
 from wordshape.recognizer import modelfile
 from wordshape.recognizer.advice import Advice
-from wordshape.recognizer.hybrid import Hybrid, SoundCache, fit_hybrid
-from wordshape.recognizer.papers import PaperModel, fit_paper_model
+from wordshape.recognizer.hybrid import Hybrid
+from wordshape.recognizer.papers import PaperModel
+from wordshape.recognizer.patterns import Patterns
 from wordshape.recognizer.result import Alternative, Result
 from wordshape.recognizer.settings import Settings
+from wordshape.recognizer.trained import Trained
 from wordshape.structure import Recipe
+
+if TYPE_CHECKING:
+    from wordshape.training import SoundCache, Tuning
 
 _N_ALTERNATIVES = 4
 _BATCH = 64  # the papers' classifiers read all their weights for each call, so they do better on many clips at once
-
-
-@dataclass(frozen=True)
-class Trained:
-    """All that a model file holds. It names no recording and no speaker."""
-
-    settings: Settings
-    words: tuple[str, ...]
-    takes: tuple[int, ...]
-    n_speakers: int
-    encoder_sha256: str | None
-    advice: Advice
-    model: Hybrid | PaperModel
-
-    def __post_init__(self) -> None:
-        if not len(set(self.words)) == len(self.words) == len(self.takes) == self.model.n_words:
-            raise InputError("the words do not fit the model")
-        if (self.encoder_sha256 is not None) != (
-            isinstance(self.model, Hybrid) and self.model.parts.encoder is not None
-        ):
-            raise InputError("the encoder does not fit the model")
-        if self.encoder_sha256 is not None and len(bytes.fromhex(self.encoder_sha256).hex()) != 64:
-            raise InputError("the encoder's digest is not one")
 
 
 class Recognizer:
@@ -80,8 +62,9 @@ class Recognizer:
         self.sensitivity = sensitivity
         self.advice = Advice()
         self._encoder_folder = encoder
-        self._encoder: Encoder | None = None
         self._fitted: Trained | None = None
+        self._opened: Hybrid | PaperModel | None = None
+        self._format = modelfile.FORMAT_VERSION
 
     @property
     def sensitivity(self) -> float:
@@ -108,24 +91,19 @@ class Recognizer:
         *,
         skip_bad: bool = False,
         progress: Progress = silent,
-        cache: SoundCache | None = None,
+        cache: "SoundCache | None" = None,
+        tuning: "Tuning | None" = None,
     ) -> Self:
         """Learn from a folder, a manifest or a `Corpus`, and leave what there is to say about it in `advice`.
 
         Bad rows raise one `CorpusError` that lists them all, unless `skip_bad` moves them to the advice.
         """
-        corpus = read_corpus(corpus)
-        encoder = Encoder.open(self._encoder_folder) if self.settings.frontend is Frontend.WHISPER else None
-        model: Hybrid | PaperModel
-        if self.settings.method is Method.HYBRID:
-            model, used, advice = fit_hybrid(corpus, self.settings, encoder, skip_bad, progress, cache)
-        else:
-            model, used, advice = fit_paper_model(corpus, self.settings, skip_bad, progress)
-        counts = Counter(clip.word for clip in used)
-        public = replace(advice, notes=tuple(note for note in advice.notes if note.kind == "alike"))
-        takes, sha256 = tuple(counts[word] for word in used.words), encoder.sha256 if encoder else None
-        self._fitted = Trained(self.settings, used.words, takes, len(used.speakers), sha256, public, model)
-        self._encoder, self.advice = encoder, advice
+        from wordshape.training import train
+
+        self._fitted, self.advice = train(
+            read_corpus(corpus), self.settings, self._encoder_folder, skip_bad, progress, cache, tuning
+        )
+        self._opened, self._format = self._fitted.model, modelfile.FORMAT_VERSION
         return self
 
     def recognize(self, audio: Audio, rate: float | None = None) -> Result:
@@ -139,8 +117,7 @@ class Recognizer:
 
     def recognize_clips(self, clips: Sequence[Clip], *, progress: Progress = silent) -> Iterator[Result | AudioError]:
         """Each clip's result, in order, using every core. One that cannot be read gives its error instead."""
-        self._find_encoder()
-        size = 1 if isinstance(self._trained.model, Hybrid) else _BATCH
+        size = 1 if isinstance(self._model, Hybrid) else _BATCH
         batches = [clips[start : start + size] for start in range(0, len(clips), size)]
         done = spread(
             self._recognize_batch,
@@ -160,8 +137,21 @@ class Recognizer:
 
     def warm_up(self) -> None:
         """Open the encoder now, if the model has one, and not at the first word."""
-        if encoder := self._find_encoder():
-            encoder.session()
+        if isinstance(self._model, Hybrid):
+            self._model.front.warm_up()
+
+    def running(self) -> tuple[FrontEnd, Space, Patterns]:
+        """What hearing the words in running speech needs."""
+        model = self._model
+        if not isinstance(model, Hybrid):
+            raise ModelError(
+                f'The method "{self.settings.method}" only hears words said alone. Train with the default, "hybrid".'
+            )
+        if not (model.front.space and model.patterns):
+            raise ModelError(
+                "This model is from an earlier wordshape, and only hears words said alone. Train it again."
+            )
+        return model.front, model.front.space, model.patterns
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file. An earlier file at `path` is replaced only by a whole new one."""
@@ -176,23 +166,24 @@ class Recognizer:
         sensitivity: float = SENSITIVITY,
     ) -> Self:
         recognizer = cls(encoder=encoder, sensitivity=sensitivity)
-        trained = recognizer._fitted = modelfile.read(Trained, path)
-        recognizer.settings, recognizer.advice = trained.settings, trained.advice
+        trained, recognizer._format = modelfile.read(path)
+        recognizer._fitted, recognizer.settings, recognizer.advice = trained, trained.settings, trained.advice
         return recognizer
 
     def describe(self) -> dict[str, Any]:
         """What `wordshape inspect` shows, as JSON values."""
         trained, settings = self._trained, self.settings
+        hybrid = trained.model if isinstance(trained.model, Hybrid) else None
         return {
-            "format_version": modelfile.FORMAT_VERSION,
+            "format_version": self._format,
             "method": settings.method,
             "frontend": settings.frontend,
-            "encoder": trained.encoder_sha256 and {"name": NAME, "sha256": trained.encoder_sha256},
+            "encoder": hybrid and hybrid.front.describe(),
             "seed": settings.seed,
             "structure": None
             if settings.method is Method.HMM
             else asdict(settings.recipe) | {"n_edges": settings.recipe.n_edges},
-            "weights": trained.model.named_weights if isinstance(trained.model, Hybrid) else None,
+            "weights": hybrid and {name: round(weight, 4) for name, weight in hybrid.weights.items()},
             "words": trained.words,
             "takes": dict(zip(trained.words, trained.takes, strict=True)),
             "clips": sum(trained.takes),
@@ -206,10 +197,15 @@ class Recognizer:
             raise InputError("This recogniser has not been trained. Call `fit`, or use `Recognizer.load`.")
         return self._fitted
 
-    def _find_encoder(self) -> Encoder | None:
-        if self._encoder is None and self._trained.encoder_sha256:
-            self._encoder = Encoder.open(self._encoder_folder, needed=self._trained.encoder_sha256)
-        return self._encoder
+    @property
+    def _model(self) -> Hybrid | PaperModel:
+        """Ready for use. A model can be loaded and described without the weights that its front end needs."""
+        if self._opened is None:
+            model = self._trained.model
+            self._opened = (
+                replace(model, front=model.front.opened(self._encoder_folder)) if isinstance(model, Hybrid) else model
+            )
+        return self._opened
 
     def _recognize_batch(self, clips: Sequence[Clip]) -> list[Result | AudioError]:
         found: list[Utterance | AudioError | None] = []
@@ -225,11 +221,9 @@ class Recognizer:
         ]
 
     def _judge(self, utterances: list[Utterance]) -> list[tuple[Floats, Floats]]:
-        model, encoder = self._trained.model, self._find_encoder()
+        model = self._model
         with single_threaded_blas:
-            if isinstance(model, Hybrid):
-                return [model.judge(utterance, encoder) for utterance in utterances]
-            return list(zip(*model.judge(utterances), strict=True)) if utterances else []
+            return model.judge(utterances) if utterances else []
 
     def _results(self, utterances: list[Utterance | None]) -> list[Result]:
         judged = iter(self._judge(list(filter(None, utterances))))

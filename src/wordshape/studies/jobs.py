@@ -18,15 +18,15 @@ from wordshape.classify import Ensemble
 from wordshape.classify.rdsa import combine
 from wordshape.corpus import Clip, Corpus
 from wordshape.frontend import Spectrum, Utterance, add_deltas, find_utterance, whole_utterance
-from wordshape.frontend.augment import warp_power
 from wordshape.hmm import fit_words
 from wordshape.names import Method
 from wordshape.parallel import silent
 from wordshape.recognizer import Recognizer
-from wordshape.recognizer.papers import fit_classifier
 from wordshape.recognizer.settings import Settings
 from wordshape.structure import Recipe
 from wordshape.studies.data import Data, first_takes
+from wordshape.training.augment import warp_power
+from wordshape.training.papers import fit_classifier
 
 Value = TypeVar("Value")
 

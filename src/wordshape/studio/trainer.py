@@ -13,8 +13,8 @@ from wordshape.corpus import Corpus
 from wordshape.errors import InputError, ModelError, SetupError, WordshapeError
 from wordshape.files import replacing
 from wordshape.recognizer import Note, Recognizer
-from wordshape.recognizer.hybrid import SoundCache
 from wordshape.studio.library import Library
+from wordshape.training import SoundCache
 
 FORMAT_VERSION = 1
 

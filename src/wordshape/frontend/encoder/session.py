@@ -38,7 +38,11 @@ class Encoder:
     """A handle on one set of weights. It is cheap to pass to another process, which opens its own session."""
 
     sha256: str
-    file: Path | None  # None for the published weights
+    file: Path | None = None  # None for the published weights
+
+    def __post_init__(self) -> None:
+        if len(bytes.fromhex(self.sha256).hex()) != 64:
+            raise InputError("the encoder's digest is not one")
 
     @classmethod
     def open(cls, folder: str | os.PathLike[str] | None = None, *, needed: str | None = None) -> "Encoder":

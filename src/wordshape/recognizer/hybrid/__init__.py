@@ -1,7 +1,5 @@
-"""The default method: word HMMs propose, and structure re-ranks."""
+"""The default method: word HMMs propose, and other parts, structure among them, re-rank."""
 
 from wordshape.recognizer.hybrid.model import Hybrid
-from wordshape.recognizer.hybrid.sounds import SoundCache
-from wordshape.recognizer.hybrid.train import fit_hybrid
 
-__all__ = ["Hybrid", "SoundCache", "fit_hybrid"]
+__all__ = ["Hybrid"]

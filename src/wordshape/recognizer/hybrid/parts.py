@@ -1,4 +1,4 @@
-"""The hybrid's three classifiers, and what they make of a sound."""
+"""The hybrid's classifiers, and what they make of a sound."""
 
 from dataclasses import dataclass, replace
 
@@ -7,27 +7,49 @@ import numpy as np
 from wordshape.arrays import Floats, Ints
 from wordshape.classify import Ensemble
 from wordshape.errors import InputError
-from wordshape.frontend.encoder import LAYERS, WIDTH
-from wordshape.frontend.excerpt import N_CEPSTRAL
+from wordshape.frontend.frontend import Frames
 from wordshape.hmm import Chains
 from wordshape.hmm.templates import Templates
-from wordshape.recognizer.hybrid.sounds import WARPS, Sound
+from wordshape.recognizer.hybrid.contrast import Contrast
+from wordshape.recognizer.papers import structure_of
+from wordshape.structure import Recipe
 
-NAMES = ("encoder", "mfcc", "contrast", "structure")
-N_BEST = 8
 
-_BEAM = {True: 0.1, False: 0.06}  # with the encoder, and without
-_WARP_COSTS = 0.5 * np.square(WARPS, dtype=np.float32)[:, None]
-_WARP_SHARPNESS = 30
-_TWIN_STEPS = 46  # a shorter sound has no room for a long stem
-_TWIN_BEAM = 0.003  # for each step beyond that
+@dataclass(frozen=True)
+class Search:
+    proposer: str  # the kind of frames on which every word is scored
+    steps_per_state: float
+    beam: float  # how far below the best score a word is still re-ranked
+    n_best: int = 8
+    warp_cost: float = 0.5  # times the warp squared
+    warp_sharpness: float = 30.0  # of the soft choice between warps
+    contrast: Contrast = Contrast()  # noqa: RUF009 (frozen)
+
+    def __post_init__(self) -> None:
+        if min(self.steps_per_state, self.beam, self.n_best, self.warp_sharpness) <= 0:
+            raise InputError("the search's settings are out of range")
+
+
+class Sound:
+    """A sound's frames, and its structure, which is made when first asked for."""
+
+    def __init__(self, frames: Frames, recipe: Recipe) -> None:
+        self.frames, self._recipe = frames, recipe
+        self._edges: Floats | None = None
+
+    @property
+    def edges(self) -> Floats:
+        if self._edges is None:
+            self._edges = structure_of(self._recipe, self.frames.excerpt.speech)
+        return self._edges
 
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    sound: Sound
     scores: Floats  # (n_models,): the proposing models' mean cosine
     shortlist: Ints  # (n_best,), best first
-    parts: Floats  # (n_best, 4): each part's score, less its score for the first on the list
+    leads: dict[str, Floats]  # (n_best,) for each part that was asked: its score, less that for the first on the list
     points: Floats  # (n_views, n_steps, n_dims): the sound in the proposing models' space
     cosines: Floats  # (n_views, n_steps, n_states)
     views: Ints  # (n_models,): the best warp for each
@@ -35,16 +57,15 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Parts:
+    search: Search
     chains: Chains
-    encoder: Templates | None
-    mfcc: Templates
+    templates: dict[str, Templates]  # the chains' states, for each kind of frames
     structure: Ensemble
 
     def __post_init__(self) -> None:
-        n_states = len(self.chains.entry)
         if (
-            self.mfcc.states.shape != (n_states, 1, N_CEPSTRAL)
-            or (self.encoder and self.encoder.states.shape != (n_states, len(LAYERS), WIDTH))
+            self.search.proposer not in self.templates
+            or any(len(one.states) != len(self.chains.entry) for one in self.templates.values())
             or self.structure.n_classes != len(self.chains.sizes)
             or self.chains.sizes.min() < 6
         ):
@@ -52,37 +73,39 @@ class Parts:
 
     @property
     def proposer(self) -> Templates:
-        return self.encoder or self.mfcc
+        return self.templates[self.search.proposer]
 
     def weigh(self, sound: Sound) -> Evidence:
         """Score every model; then, if several are close to the best, ask the other parts about those."""
-        points = self.proposer.embed(sound.encoded if self.encoder else sound.cepstra)
+        search, frames = self.search, sound.frames
+        points = self.proposer.embed(frames[search.proposer])
         points = points[:, :: self.chains.stride(len(points) * points.shape[1])]
         cosines = self.proposer.cosines(points)
-        scores, views = _search(self.chains, cosines)
-        shortlist = np.argsort(-scores, kind="stable")[:N_BEST]
-        beam = _BEAM[self.encoder is not None] + _TWIN_BEAM * max(cosines.shape[1] - _TWIN_STEPS, 0)
+        scores, views = self._search(self.chains, cosines, frames.warps(search.proposer))
+        shortlist = np.argsort(-scores, kind="stable")[: search.n_best]
+        beam = search.beam + search.contrast.widening(cosines.shape[1])
         shortlist = shortlist[scores[shortlist] >= scores[shortlist[0]] - beam]
-        evidence = Evidence(
-            scores, shortlist, np.zeros((len(shortlist), len(NAMES)), np.float32), points, cosines, views
-        )
+        evidence = Evidence(sound, scores, shortlist, {}, points, cosines, views)
         if len(shortlist) > 1:
-            parts = evidence.parts
-            parts[:, 0 if self.encoder else 1] = scores[shortlist]
-            if self.encoder:
-                chains, states = self.chains.select(shortlist)
-                parts[:, 1] = _search(chains, self.mfcc.cosines(self.mfcc.embed(sound.cepstra), states))[0]
-            parts[:, 2] = self._contrast(evidence)
-            parts[:, 3] = self.structure.scores(sound.edges[None])[0, shortlist]
-            parts -= parts[0].copy()
+            chains, states = self.chains.select(shortlist)
+            asked = {
+                kind: self._search(chains, one.cosines(one.embed(frames[kind]), states), frames.warps(kind))[0]
+                for kind, one in self.templates.items()
+                if kind != search.proposer
+            }
+            asked[search.proposer] = scores[shortlist]
+            asked["structure"] = self.structure.scores(sound.edges[None])[0, shortlist]
+            if search.contrast.widening(cosines.shape[1] + 1):
+                paths = [self.path(evidence, model) for model in shortlist]
+                asked["contrast"] = search.contrast(self.proposer, paths, scores[shortlist])
+            evidence.leads.update({name: values - values[0] for name, values in asked.items()})
         return evidence
 
     def without(self, evidence: Evidence, model: int) -> Evidence:
         """The proposal as it would have been if one word had not been taught."""
         scores, cosines, states = evidence.scores.copy(), evidence.cosines.copy(), self.chains.states_of(model)
         scores[model] = cosines[..., states] = -1
-        shortlist = np.array([scores.argmax()])
-        return replace(evidence, scores=scores, cosines=cosines, shortlist=shortlist, parts=evidence.parts[:1])
+        return replace(evidence, scores=scores, cosines=cosines, shortlist=np.array([scores.argmax()]), leads={})
 
     def path(self, evidence: Evidence, model: int) -> tuple[Ints, Floats]:
         """The state of each step on a model's best path, and its cosine there."""
@@ -91,33 +114,11 @@ class Parts:
         path = self.chains.align(cosines, states)
         return states.start + path, cosines[np.arange(len(path)), path]
 
-    def _contrast(self, evidence: Evidence) -> Floats:
-        """How each score would change if the word were compared with the first only where the two differ.
-
-        Over a long shared stem, the recording that a model came from sways its score more than the one word that
-        tells "turn on the light" from "turn off the light". The stem also shows how large that sway is.
-        """
-        if evidence.cosines.shape[1] < _TWIN_STEPS:
-            return np.zeros(len(evidence.shortlist), np.float32)
-        states, cosines = map(np.stack, zip(*(self.path(evidence, model) for model in evidence.shortlist), strict=True))
-        first = self.proposer.rows(states[0])
-        likeness = np.stack([np.vecdot(self.proposer.rows(path), first) for path in states]) / np.vecdot(first, first)
-        spoken = likeness < 0.99  # the background is the same for all
-        shared, leads = spoken & (likeness > 0.6), cosines - cosines[0]
-        sway = (shared * leads).sum(axis=1) / (shared.sum(axis=1) + 1)
-        weights = np.clip((0.7 - likeness) / 0.5, 0, 1) ** 2 + 0.003 * spoken
-        lead = 0.7 * np.vecdot(weights, leads - sway[:, None]) / (weights.sum(axis=1) + 1e-3)
-        plain = evidence.scores[evidence.shortlist] - evidence.scores[evidence.shortlist[0]]
-        contrast: Floats = np.clip((shared.sum(axis=1) - 20) / 30, 0, 1) * (lead - plain)
-        return contrast
-
-
-def _search(chains: Chains, cosines: Floats) -> tuple[Floats, Ints]:
-    """Each model's score over all views, and its best view. A word far too long for the sound scores -1."""
-    totals = np.maximum(chains.totals(cosines) / cosines.shape[1], -1)
-    if len(totals) == 1:
-        return totals[0], np.zeros(totals.shape[1], np.int64)
-    totals -= _WARP_COSTS
-    best = totals.max(axis=0)
-    scores = best + np.log(np.exp(_WARP_SHARPNESS * (totals - best)).mean(axis=0)) / _WARP_SHARPNESS
-    return scores, totals.argmax(axis=0)
+    def _search(self, chains: Chains, cosines: Floats, warps: Floats) -> tuple[Floats, Ints]:
+        """Each model's score over all views, and its best view. A word far too long for the sound scores -1."""
+        totals = np.maximum(chains.totals(cosines) / cosines.shape[1], -1)
+        if len(totals) == 1:
+            return totals[0], np.zeros(totals.shape[1], np.int64)
+        totals -= self.search.warp_cost * warps[:, None] ** 2
+        best, sharpness = totals.max(axis=0), self.search.warp_sharpness
+        return best + np.log(np.exp(sharpness * (totals - best)).mean(axis=0)) / sharpness, totals.argmax(axis=0)

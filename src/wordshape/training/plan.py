@@ -6,15 +6,15 @@ from itertools import chain, zip_longest
 from statistics import median
 
 from wordshape.corpus import UNKNOWN, Clip, Corpus
-from wordshape.frontend.excerpt import STEP
+from wordshape.frontend.spectrum import STEP
 from wordshape.hmm.chains import MAX_STATES
-from wordshape.recognizer.hybrid.confidence import steps_per_state
-from wordshape.recognizer.hybrid.statistics import Take
+from wordshape.training.copies import N_PROBES
+from wordshape.training.statistics import Take
+from wordshape.training.tuning import Tuning
 
 N_FOLDS = 4
 MAX_NEGATIVES = 300
 
-_MOST_COPIES = {True: 4, False: 12}  # with the encoder, whose frames are already robust, and without
 _FRAME_BUDGET = 300_000  # of all copies together: a large corpus has variety of its own
 _PROBE_BUDGET = 1600
 _STRUCTURE_BUDGET = 3000
@@ -27,7 +27,7 @@ class Plan:
     by_speaker: bool  # whether the folds hold out speakers, and not takes
 
 
-def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], with_encoder: bool) -> Plan:
+def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], tuning: Tuning) -> Plan:
     """`lengths` are the clips' speech spans in frames."""
     length = dict(zip(clips, lengths, strict=True))
     groups: dict[str, list[Clip]] = defaultdict(list)
@@ -38,7 +38,7 @@ def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], wit
     by_speaker = 2 * n_shared >= len(words) and all(clip.speaker for clip in spoken)
     speaker_folds = {name: 1 + number % N_FOLDS for number, name in enumerate(spoken.speakers)} if by_speaker else {}
     n_tested, n_structures = max(2, _PROBE_BUDGET // len(words)), max(2 * N_FOLDS, _STRUCTURE_BUDGET // len(words))
-    n_probes = 2 if 2 * len(spoken) <= _PROBE_BUDGET else 1
+    n_probes = N_PROBES if N_PROBES * len(spoken) <= _PROBE_BUDGET else 1
     models = []
     for word in words:
         folds = {clip: speaker_folds.get(clip.speaker or "", 1 + i % N_FOLDS) for i, clip in enumerate(groups[word])}
@@ -52,11 +52,11 @@ def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], wit
     negatives = groups[UNKNOWN][:: len(groups[UNKNOWN]) // (MAX_NEGATIVES + 1) + 1]
     models += [[Take(clip, 1 + i % N_FOLDS, 1, True)] for i, clip in enumerate(negatives)]
     sizes = [
-        round(median(length[take.clip] for take in takes) / STEP / steps_per_state(with_encoder)) for takes in models
+        round(median(length[take.clip] for take in takes) / STEP / tuning.search.steps_per_state) for takes in models
     ]
     n_frames = sum(length[take.clip] + 40 for takes in models for take in takes)
     jobs = [(min(max(size, 4), MAX_STATES - 2), takes) for size, takes in zip(sizes, models, strict=True)]
-    return Plan(jobs, min(max(_FRAME_BUDGET // n_frames, 1), _MOST_COPIES[with_encoder]), by_speaker)
+    return Plan(jobs, min(max(_FRAME_BUDGET // n_frames, 1), tuning.n_copies), by_speaker)
 
 
 def _interleave(clips: list[Clip], folds: dict[Clip, int]) -> list[Clip]:

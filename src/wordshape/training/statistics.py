@@ -6,14 +6,17 @@ from itertools import chain
 
 import numpy as np
 
-from wordshape.arrays import Floats, Ints
+from wordshape.arrays import Floats, Ints, unit
 from wordshape.classify.rows import sum_by_label
 from wordshape.corpus import Clip
 from wordshape.errors import AudioError
 from wordshape.frontend import find_utterance
 from wordshape.frontend.excerpt import MARGIN
 from wordshape.hmm.templates import word_chain
-from wordshape.recognizer.hybrid.sounds import STRUCTURE_COPIES, Copier, Sound
+from wordshape.hmm.viterbi import Aligner, train_paths
+from wordshape.recognizer.hybrid.parts import Sound
+from wordshape.training.copies import STRUCTURE_COPIES, Copier
+from wordshape.training.tuning import Tuning
 
 _FIRST_TAKES = 24  # these find the word's states; the rest are aligned to them one by one
 _ROUNDS = 3
@@ -35,39 +38,38 @@ class Probe:
 
 
 @dataclass
-class StreamSums:
+class FrameSums:
     """Sums of the frames' offsets from `reference`, by fold. Offsets keep float32 exact enough for a covariance."""
 
     reference: Floats  # (n_states, n_groups, n_dims)
     sums: Floats  # (n_folds, n_states, n_groups, n_dims)
-    scatter: Floats  # (n_folds, n_groups, n_dims, n_dims)
 
 
 @dataclass
 class WordSums:
     counts: Floats  # (n_folds, n_states)
-    streams: list[StreamSums]
+    kinds: dict[str, FrameSums] = field(default_factory=dict)
+    scatters: dict[str, Floats] = field(default_factory=dict)  # (n_folds, n_groups, n_dims, n_dims), of the offsets
     edges: list[tuple[int, Floats]] = field(default_factory=list)  # each with its fold
     probes: list[Probe] = field(default_factory=list)
 
 
-def sum_word(copier: Copier, n_folds: int, job: tuple[int, Sequence[Take]]) -> WordSums:
-    n_states, takes = job
+def sum_word(copier: Copier, tuning: Tuning, n_folds: int, job: tuple[int, Sequence[Take]]) -> WordSums:
+    (n_states, takes), proposer = job, tuning.search.proposer
     # The take itself counts for a third, however many copies there are.
     weights = np.array([max(copier.n_copies / 2, 1)] + [1] * copier.n_copies, np.float32)
     weights /= weights.sum()
     heard = (_hear(copier, take, weights) for take in takes)
     first = [next(heard) for _ in takes[:_FIRST_TAKES]]
-    aligner = _Aligner([one.means[0] for one in first], n_states)
-    word = WordSums(np.zeros((n_folds, n_states + 2), np.float32), [])
-    for stream in range(len(first[0].means)):
-        reference = _state_means([one.means[stream] for one in first], aligner.paths, n_states)
-        _, n_groups, n_dims = reference.shape
-        scatter = np.zeros((n_folds, n_groups, n_dims, n_dims), np.float32)
-        word.streams.append(StreamSums(reference, np.zeros((n_folds, *reference.shape), np.float32), scatter))
+    paths, align = _find_states([one.means[proposer] for one in first], n_states)
+    word = WordSums(np.zeros((n_folds, n_states + 2), np.float32))
+    for kind, (n_groups, n_dims) in copier.front.shapes.items():
+        reference = _state_means([one.means[kind] for one in first], paths, n_states)
+        word.kinds[kind] = FrameSums(reference, np.zeros((n_folds, *reference.shape), np.float32))
+        if kind in tuning.whitenings:
+            word.scatters[kind] = np.zeros((n_folds, n_groups, n_dims, n_dims), np.float32)
     for number, one in enumerate(chain(first, heard)):
-        path = aligner.paths[number] if number < len(first) else aligner.align(one.means[0])
-        _add(word, one, path, weights)
+        _add(word, one, paths[number] if number < len(first) else align(one.means[proposer]), weights)
     return word
 
 
@@ -75,7 +77,7 @@ def sum_word(copier: Copier, n_folds: int, job: tuple[int, Sequence[Take]]) -> W
 class _Heard:
     take: Take
     sounds: list[Sound]
-    means: list[Floats]  # for each stream, (n_steps, n_groups, n_dims), over the take and its copies
+    means: dict[str, Floats]  # for each kind of frames, (n_steps, n_groups, n_dims), over the take and its copies
 
 
 def _hear(copier: Copier, take: Take, weights: Floats) -> _Heard:
@@ -83,22 +85,25 @@ def _hear(copier: Copier, take: Take, weights: Floats) -> _Heard:
     if utterance is None:
         raise AudioError(f"{take.clip.title} changed during training.")
     sounds = list(copier.sounds(utterance.tightened()))
-    streams = zip(*(sound.streams for sound in sounds), strict=True)
-    return _Heard(take, sounds, [np.tensordot(weights, frames, 1).transpose(1, 0, 2) for frames in streams])
+    means = {
+        kind: np.tensordot(weights, [sound.frames.plain(kind) for sound in sounds], 1).transpose(1, 0, 2)
+        for kind in copier.front.shapes
+    }
+    return _Heard(take, sounds, means)
 
 
 def _add(word: WordSums, heard: _Heard, path: Ints, weights: Floats) -> None:
     take, n_states = heard.take, word.counts.shape[1]
     word.counts[take.fold] += np.bincount(path, minlength=n_states)
-    for number, stream in enumerate(word.streams):
-        expected = stream.reference[path]
-        stream.sums[take.fold] += _sum_by_state(heard.means[number] - expected, path, n_states)
-        offsets = np.stack([sound.streams[number] for sound in heard.sounds], axis=1)
-        offsets -= expected.transpose(1, 0, 2)[:, None]
+    for kind, own in word.kinds.items():
+        own.sums[take.fold] += _sum_by_state(heard.means[kind] - own.reference[path], path, n_states)
+    for kind, scatter in word.scatters.items():
+        offsets = np.stack([sound.frames.plain(kind) for sound in heard.sounds], axis=1)
+        offsets -= word.kinds[kind].reference[path].transpose(1, 0, 2)[:, None]
         offsets *= np.sqrt(weights)[:, None, None]
         for group, part in enumerate(offsets):
             rows = part.reshape(-1, part.shape[-1])
-            stream.scatter[take.fold, group] += rows.T @ rows
+            scatter[take.fold, group] += rows.T @ rows
     if take.for_structure:
         word.edges += [(take.fold, sound.edges) for sound in heard.sounds[: STRUCTURE_COPIES + 1]]
     word.probes += [Probe(take, sound, number == 0) for number, sound in enumerate(heard.sounds[: take.n_probes])]
@@ -122,28 +127,22 @@ def smooth_means(sums: Floats, counts: Floats | Ints) -> Floats:
     return np.tensordot(mixing / (mixing @ counts.astype(np.float32))[:, None], sums, 1)
 
 
-class _Aligner:
-    """Viterbi training of one word from equal segments, by cosine in the takes' own standardised space."""
+def _find_states(takes: list[Floats], n_states: int) -> tuple[list[Ints], Aligner]:
+    """Viterbi training by cosine, in the takes' own standardised space."""
+    frames, word = np.concatenate(takes), word_chain(n_states)
+    centre, scale = frames.mean(axis=0), (frames.var(axis=0) + 1e-12) ** -0.5
 
-    def __init__(self, takes: list[Floats], n_states: int) -> None:
-        frames = np.concatenate(takes)
-        self._chain, self._centre = word_chain(n_states), frames.mean(axis=0)
-        self._scale = (frames.var(axis=0) + 1e-12) ** -0.5
-        self.paths = [
-            np.clip(1 + (np.arange(len(take)) - MARGIN) * n_states // (len(take) - 2 * MARGIN), 0, n_states + 1)
-            for take in takes
-        ]
-        for _ in range(_ROUNDS):
-            self._states = self._directions(_state_means(takes, self.paths, n_states))
-            self.paths = [self.align(take) for take in takes]
+    def directions(frames: Floats) -> Floats:
+        return unit(((frames - centre) * scale).reshape(len(frames), -1))
 
-    def align(self, take: Floats) -> Ints:
-        n_states = len(self._states)
-        if 2 * len(take) <= n_states:  # too short to pass through the word even by skipping
-            return np.arange(len(take)) * n_states // len(take)
-        return self._chain.align(self._directions(take) @ self._states.T)
+    def estimate(paths: list[Ints]) -> Aligner:
+        states = directions(_state_means(takes, paths, n_states))
 
-    def _directions(self, frames: Floats) -> Floats:
-        points = ((frames - self._centre) * self._scale).reshape(len(frames), -1)
-        directions: Floats = points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-12)
-        return directions
+        def align(take: Floats) -> Ints:
+            if 2 * len(take) <= len(states):  # too short to pass through the word even by skipping
+                return np.arange(len(take)) * len(states) // len(take)
+            return word.align(directions(take) @ states.T)
+
+        return align
+
+    return train_paths(takes, n_states, estimate, _ROUNDS, MARGIN)

@@ -9,21 +9,22 @@ import numpy as np
 from wordshape.arrays import Floats
 from wordshape.parallel import spread
 from wordshape.recognizer.advice import Advice, Note
-from wordshape.recognizer.hybrid.model import Hybrid
+from wordshape.recognizer.hybrid.model import Hybrid, weighted
 from wordshape.recognizer.hybrid.parts import Parts
-from wordshape.recognizer.hybrid.trials import Trial
+from wordshape.training.trials import Trial
 
 _LEAST_TRIALS = 6
 _CLEAR_LOSS = 0.08  # in mean cosine
 _NO_MATCH = -4.0  # in log odds
-_ALIKE = {True: 0.62, False: 0.85}  # the mean cosine between two words' states, with the encoder and without
 
 
-def review(hybrid: Hybrid, words: tuple[str, ...], trials: list[Trial], by_speaker: bool, notes: list[Note]) -> Advice:
+def review(
+    hybrid: Hybrid, words: tuple[str, ...], trials: list[Trial], closeness: float, by_speaker: bool, notes: list[Note]
+) -> Advice:
     trials = [trial for trial in trials if trial.probe.original and trial.word is not None]
     wrong = [(trial, heard) for trial in trials if (heard := trial.heard(hybrid.weights)) != trial.word]
     confused = [(trial, heard) for trial, heard in wrong if heard < len(words) and trial.log_odds > _NO_MATCH]
-    alike = _alike_pairs(hybrid, trials, confused)
+    alike = _alike_pairs(hybrid, trials, confused, closeness)
     found = [
         Note(
             "alike",
@@ -55,7 +56,9 @@ def _pair(trial: Trial, heard: int) -> tuple[int, int]:
     return min(said, heard), max(said, heard)
 
 
-def _alike_pairs(hybrid: Hybrid, trials: list[Trial], confused: list[tuple[Trial, int]]) -> list[tuple[int, int]]:
+def _alike_pairs(
+    hybrid: Hybrid, trials: list[Trial], confused: list[tuple[Trial, int]], closeness: float
+) -> list[tuple[int, int]]:
     """Pairs that were often taken for each other, or whose models match all the way through; the worst first."""
     tried, mistakes = Counter(trial.word for trial in trials), Counter(_pair(*case) for case in confused)
     pairs = [(a, b) for (a, b), count in mistakes.most_common() if count >= max(2, 0.15 * (tried[a] + tried[b]))]
@@ -63,7 +66,7 @@ def _alike_pairs(hybrid: Hybrid, trials: list[Trial], confused: list[tuple[Trial
         list(spread(partial(_likeness, hybrid.parts, hybrid.n_words), range(hybrid.n_words), local=True))
     )
     mutual = np.triu(np.minimum(likeness, likeness.T), 1)
-    close = np.argwhere(mutual > _ALIKE[hybrid.parts.encoder is not None]).tolist()
+    close = np.argwhere(mutual > closeness).tolist()
     return list(dict.fromkeys(pairs + [(a, b) for a, b in sorted(close, key=lambda pair: -mutual[pair[0], pair[1]])]))[
         :200
     ]
@@ -83,7 +86,7 @@ def _likeness(parts: Parts, n_words: int, word: int) -> Floats:
 
 def _mislabelled(hybrid: Hybrid, words: tuple[str, ...], confused: list[tuple[Trial, int]]) -> Iterator[Note]:
     for trial, heard in confused:
-        fused, clip = trial.parts @ hybrid.weights, trial.probe.take.clip
+        fused, clip = weighted(trial.leads, hybrid.weights), trial.probe.take.clip
         own = fused[trial.shortlist == trial.word]
         if trial.log_odds > 0 and (len(own) == 0 or fused.max() - own[0] > _CLEAR_LOSS):
             text = f'{clip.title} is labelled "{clip.word}" but sounds like "{words[heard]}".'

@@ -1,0 +1,40 @@
+"""From each released format to the next, in place. Their numbers are those of the release, and never change."""
+
+from collections.abc import Callable
+from typing import Any
+
+from wordshape.recognizer.modelfile.tree import Tensors
+
+_CUES_1 = (
+    "constant,score,rival,field,advantage,worst,cover,worst cover,drift,drift with several voices,length,tempo,"
+    "several voices,few takes,few words,one word"
+)
+
+
+def _store_the_hybrids_settings(tree: dict[str, Any], tensors: Tensors) -> None:
+    """Format 1 left the front end and the search to the code, and held its parts by position."""
+    sha256, hybrid = tree.pop("encoder_sha256"), tree["model"]
+    if hybrid["type"] != "Hybrid":
+        return
+    parts = hybrid["parts"]
+    warps = [-0.18, -0.12, -0.06, 0.0, 0.06, 0.12, 0.18]
+    hybrid["front"] = {
+        "cepstra": {"warps": warps, "n_bands": 28, "floor_db": 24, "mean_share": 0.4},
+        "encoder": sha256 and {"type": "Encoder", "sha256": sha256},
+        "space": None,
+    }
+    proposer, steps_per_state, beam = ("encoder", 2.2, 0.1) if sha256 else ("mfcc", 1.3, 0.06)
+    parts["search"] = {"proposer": proposer, "steps_per_state": steps_per_state, "beam": beam, "n_best": 8}
+    parts["search"] |= {"warp_cost": 0.5, "warp_sharpness": 30}
+    parts["search"]["contrast"] = {"least_steps": 46, "beam": 0.003, "gain": 0.7}
+    parts["templates"] = {kind: parts[kind] for kind in ("encoder", "mfcc") if parts[kind]}
+    for kind in parts["templates"]:
+        for array in ("centre", "whitening", "states"):
+            tensors[f"model.model.parts.templates.{kind}.{array}"] = tensors.pop(f"model.model.parts.{kind}.{array}")
+    weights = tensors.pop("model.model.weights").tolist()
+    hybrid["weights"] = dict(zip(("encoder", "mfcc", "contrast", "structure"), weights, strict=True))
+    hybrid["calibration"], hybrid["patterns"] = {"cues": _CUES_1.split(","), "prior_power": 0.35}, None
+    tensors["model.model.calibration.slopes"] = tensors.pop("model.model.calibration")
+
+
+MIGRATIONS: dict[int, Callable[[dict[str, Any], Tensors], None]] = {1: _store_the_hybrids_settings}

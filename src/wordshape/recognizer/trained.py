@@ -1,0 +1,23 @@
+"""All that a model file holds. It names no recording and no speaker."""
+
+from dataclasses import dataclass
+
+from wordshape.errors import InputError
+from wordshape.recognizer.advice import Advice
+from wordshape.recognizer.hybrid import Hybrid
+from wordshape.recognizer.papers import PaperModel
+from wordshape.recognizer.settings import Settings
+
+
+@dataclass(frozen=True)
+class Trained:
+    settings: Settings
+    words: tuple[str, ...]
+    takes: tuple[int, ...]
+    n_speakers: int
+    advice: Advice
+    model: Hybrid | PaperModel
+
+    def __post_init__(self) -> None:
+        if not len(set(self.words)) == len(self.words) == len(self.takes) == self.model.n_words:
+            raise InputError("the words do not fit the model")

@@ -1,0 +1,69 @@
+"""Training the hybrid, from a corpus to a model and its advice."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from wordshape.corpus import UNKNOWN, Corpus
+from wordshape.frontend import Utterance
+from wordshape.frontend.frontend import FrontEnd
+from wordshape.frontend.spectrum import STEP_S
+from wordshape.parallel import Progress, single_threaded_blas, spread
+from wordshape.recognizer.advice import Advice, Note
+from wordshape.recognizer.hybrid import Hybrid
+from wordshape.recognizer.settings import Settings
+from wordshape.training.copies import Copier, SoundCache
+from wordshape.training.patterns import hard_to_spot
+from wordshape.training.plan import MAX_NEGATIVES, N_FOLDS, make_plan
+from wordshape.training.review import review
+from wordshape.training.statistics import sum_word
+from wordshape.training.takes import Takes
+from wordshape.training.totals import Totals
+from wordshape.training.trials import fit_caution, fit_weights, run_trials
+from wordshape.training.tuning import Tuning
+
+
+def fit_hybrid(
+    corpus: Corpus,
+    settings: Settings,
+    front: FrontEnd,
+    tuning: Tuning,
+    skip_bad: bool,
+    progress: Progress,
+    cache: SoundCache | None,
+) -> tuple[Hybrid, Corpus, Advice]:
+    """The model, the clips that it was trained on, and the advice."""
+    takes = Takes(corpus, _span_length, skip_bad, progress)
+    lengths = list(takes)
+    plan, words, notes = make_plan(takes.clips, lengths, takes.words, tuning), takes.words, takes.notes
+    n_negatives, n_used = sum(clip.word == UNKNOWN for clip in takes.clips), len(plan.jobs) - len(words)
+    if n_used < n_negatives:
+        text = (
+            f'Used {n_used} of the {n_negatives} "{UNKNOWN}" recordings, evenly spread: the limit is {MAX_NEGATIVES}.'
+        )
+        notes.append(Note("skipped", text))
+    if cache is not None:
+        cache.begin()
+    copier = Copier(front, settings.recipe, tuning.variety, settings.seed, plan.n_copies, cache)
+    summarise = partial(sum_word, copier, tuning, N_FOLDS + 1)
+    counts = np.array([len(job[1]) for job in plan.jobs[: len(words)]])
+    totals = Totals(front, settings, tuning, counts, plan.by_speaker)
+    with single_threaded_blas:  # so that the sums, and with them the model, do not depend on the number of cores
+        for word in spread(
+            summarise, plan.jobs, stage="Learning words", progress=progress, batch=1, local=cache is not None
+        ):
+            totals.add(word)
+        hybrid, trials = totals.fit()[0], run_trials(totals, plan.by_speaker, progress)
+        weights = fit_weights(trials, tuning, plan.by_speaker)
+        hybrid = replace(hybrid, weights=weights, caution=fit_caution(trials, tuning.let_in))
+        if hybrid.patterns:
+            seconds = [size * tuning.search.steps_per_state * STEP_S for size, _ in plan.jobs[: len(words)]]
+            notes += hard_to_spot(hybrid.patterns, words, seconds)
+        advice = review(hybrid, words, trials, tuning.alike, plan.by_speaker, notes)
+    return hybrid, Corpus(clip for clip in takes.clips if clip.word != UNKNOWN), advice
+
+
+def _span_length(utterance: Utterance) -> int:
+    tight = utterance.tightened()
+    return tight.stop - tight.first

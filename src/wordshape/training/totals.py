@@ -1,0 +1,86 @@
+"""The sums of a whole vocabulary, from which a model is fitted with any fold left out."""
+
+from functools import partial
+
+import numpy as np
+
+from wordshape.arrays import Floats, Ints
+from wordshape.classify import Ensemble
+from wordshape.frontend.frontend import FrontEnd
+from wordshape.hmm import Chains
+from wordshape.hmm.templates import Templates, word_chain
+from wordshape.recognizer.hybrid import Hybrid
+from wordshape.recognizer.hybrid.parts import Parts
+from wordshape.recognizer.settings import Settings
+from wordshape.training.patterns import fit_patterns
+from wordshape.training.statistics import Probe, WordSums, smooth_means
+from wordshape.training.tuning import Tuning
+
+_fit_structure = partial(Ensemble.fit, n_classifiers=6, n_edges=500, shrinkage=0.5, n_components=128)
+
+
+class Totals:
+    def __init__(self, front: FrontEnd, settings: Settings, tuning: Tuning, takes: Ints, by_speaker: bool) -> None:
+        self._front, self._settings, self._tuning = front, settings, tuning
+        self._takes, self._by_speaker = takes, by_speaker
+        self._words: list[WordSums] = []
+        self._scatters: dict[str, Floats] = {}
+        self.probes: list[tuple[int, Probe]] = []  # each with the index of its model
+
+    @property
+    def folds(self) -> list[int]:
+        """Those that can be held out."""
+        return sorted({probe.take.fold for _, probe in self.probes})
+
+    def add(self, word: WordSums) -> None:
+        self.probes += [(len(self._words), probe) for probe in word.probes]
+        self._scatters = {kind: scatter + self._scatters.get(kind, 0) for kind, scatter in word.scatters.items()}
+        word.scatters = {}
+        self._words.append(word)
+
+    def fit(self, without: int | None = None) -> tuple[Hybrid, Ints]:
+        """A model with the default weights, and which models are in it: those with a take outside the fold left out."""
+        tuning, settings, space = self._tuning, self._settings, self._front.space
+        kept = np.array([fold != without for fold in range(len(self._words[0].counts))], np.float32)
+        present = [index for index, word in enumerate(self._words) if kept @ word.counts.sum(axis=1)]
+        words = [self._words[index] for index in present]
+        rows = [(label, edges) for label, word in enumerate(words) for fold, edges in word.edges if fold != without]
+        labels, edges = zip(*rows, strict=True)
+        parts = Parts(
+            tuning.search,
+            Chains.join([word_chain(word.counts.shape[1] - 2) for word in words]),
+            {kind: self._templates(words, kind, kept) for kind in tuning.whitenings},
+            _fit_structure(np.stack(edges), np.array(labels), seed=settings.seed),
+        )
+        points, sketches = (
+            [smooth_means(*_sums(word, kind, kept))[1:-1, 0] for word in words] for kind in ("shared", "sketch")
+        )
+        patterns = space and fit_patterns(space, points, sketches, len(self._takes), tuning)
+        takes, voices, n_folds = self._takes, self._by_speaker, len(self.folds)
+        if without is not None:
+            takes, voices = np.maximum(takes * (n_folds - 1) // n_folds, 1), voices and n_folds > 2
+        fixed = tuning.weights, tuning.sharpness, tuning.calibration, 0.0
+        return Hybrid(self._front, settings.recipe, parts, patterns, takes, voices, *fixed), np.array(present)
+
+    def _templates(self, words: list[WordSums], kind: str, kept: Floats) -> Templates:
+        sums, counts = zip(*(_sums(word, kind, kept) for word in words), strict=True)
+        means = np.concatenate([smooth_means(total, count) for total, count in zip(sums, counts, strict=True)])
+        # All words share one background before them and one after, so that silence favours none.
+        ends = np.cumsum([len(count) for count in counts])
+        for side, states in ((0, np.r_[0, ends[:-1]]), (-1, ends - 1)):
+            total, count = sum(part[side] for part in sums), sum(part[side] for part in counts)
+            means[states] = (total + 0.1 * means[states].mean(axis=0)) / (count + 0.1)
+        all_counts = np.concatenate(counts)
+        # The scatter was summed about the references, and these shifts move it to the means of the folds kept.
+        offsets = np.concatenate([np.tensordot(kept, word.kinds[kind].sums, 1) for word in words])
+        shifts = (offsets / np.sqrt(np.maximum(all_counts, 1))[:, None, None]).transpose(1, 0, 2)
+        within = (np.tensordot(kept, self._scatters[kind], 1) - shifts.mT @ shifts) / all_counts.sum()
+        whitening = self._tuning.whitenings[kind]
+        shares = np.array(whitening.shares, np.float32)
+        return Templates.fit(means, all_counts, within, shares, whitening.shrinkage, whitening.softness)
+
+
+def _sums(word: WordSums, kind: str, kept: Floats) -> tuple[Floats, Floats]:
+    """The sum and the number of each state's frames, over the folds kept."""
+    own, counts = word.kinds[kind], kept @ word.counts
+    return np.tensordot(kept, own.sums, 1) + counts[:, None, None] * own.reference, counts

@@ -1,0 +1,40 @@
+"""Training any method."""
+
+from collections import Counter
+from dataclasses import replace
+
+from wordshape.corpus import Corpus
+from wordshape.frontend.frontend import Folder, FrontEnd
+from wordshape.names import Method
+from wordshape.parallel import Progress
+from wordshape.recognizer.advice import Advice
+from wordshape.recognizer.hybrid import Hybrid
+from wordshape.recognizer.papers import PaperModel
+from wordshape.recognizer.settings import Settings
+from wordshape.recognizer.trained import Trained
+from wordshape.training.copies import SoundCache
+from wordshape.training.hybrid import fit_hybrid
+from wordshape.training.papers import fit_paper_model
+from wordshape.training.tuning import TUNINGS, Tuning
+
+
+def train(
+    corpus: Corpus,
+    settings: Settings,
+    encoder: Folder,
+    skip_bad: bool,
+    progress: Progress,
+    cache: SoundCache | None,
+    tuning: Tuning | None,
+) -> tuple[Trained, Advice]:
+    """The model, and all of the advice. The model keeps only the notes that name no recording."""
+    model: Hybrid | PaperModel
+    if settings.method is Method.HYBRID:
+        front, tuning = FrontEnd.named(settings.frontend, encoder), tuning or TUNINGS[settings.frontend]
+        model, used, advice = fit_hybrid(corpus, settings, front, tuning, skip_bad, progress, cache)
+    else:
+        model, used, advice = fit_paper_model(corpus, settings, skip_bad, progress)
+    counts = Counter(clip.word for clip in used)
+    public = replace(advice, notes=tuple(note for note in advice.notes if note.kind in ("alike", "spotting")))
+    takes = tuple(counts[word] for word in used.words)
+    return Trained(settings, used.words, takes, len(used.speakers), public, model), advice
