@@ -61,7 +61,9 @@ def encode(path, samples, rate=16000, codec="pcm_s16le", container="wav", layout
     """Samples of shape (n_samples,) or (n_channels, n_samples), through any of FFmpeg's encoders."""
     with av.open(str(path), "w", format=container) as file:
         stream = file.add_stream(codec, rate=rate, layout=layout)
-        frame = av.AudioFrame.from_ndarray(np.atleast_2d(samples).astype(np.float32), format="fltp", layout=layout)
+        frame = av.AudioFrame.from_ndarray(
+            np.array(samples, np.float32, order="C", ndmin=2), format="fltp", layout=layout
+        )
         frame.sample_rate, frame.pts = rate, 0
         file.mux(stream.encode(frame))
         file.mux(stream.encode(None))

@@ -1,5 +1,8 @@
 import socket
+import struct
+import tracemalloc
 
+import av
 import numpy as np
 import pytest
 import soxr
@@ -8,7 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from support import STRANGER, encode, write_wav
 
-from wordshape.audio import Converter, Pcm, load_audio, wav_bytes
+from wordshape.audio import Converter, Pcm, load_audio, other_channels, wav_bytes
 from wordshape.errors import AudioError, TooLongError
 from wordshape.synth import speak
 
@@ -75,6 +78,11 @@ def test_tags_in_a_windows_code_page_do_no_harm():
         np.stack([PCM, PCM]),
         np.stack([PCM, PCM], 1),
         PCM.astype(">i2"),
+        PCM.tolist(),
+        PCM.astype(np.int32),
+        PCM.astype(np.int64),
+        PCM.astype(np.int64) << 48,
+        (PCM.astype(np.int32) + 32768).astype(np.uint32),
     ],
 )
 def test_arrays_of_any_type_and_layout_are_the_same_samples(array):
@@ -91,6 +99,7 @@ def test_arrays_of_any_type_and_layout_are_the_same_samples(array):
         (np.r_[WORD, np.inf], 16000, "NaN"),
         (np.zeros((2, 2, 2)), 16000, "dimensions"),
         (np.zeros((500, 500)), 16000, "channels"),
+        ([[1, 2], [3]], 16000, "differ in length"),
         (np.array(["a"]), 16000, "numbers"),
     ],
 )
@@ -175,3 +184,71 @@ def test_a_stream_converts_the_same_in_chunks_of_any_size(size):
 def test_pcm_may_be_cut_within_a_sample():
     pcm, data = Pcm(2, 1), PCM.astype("<i2").tobytes()
     assert_array_equal(np.concatenate([pcm.unpack(data[:1001]), pcm.unpack(data[1001:])])[:, 0], PCM / 32768)
+
+
+def test_half_floats_are_read_at_any_level():
+    assert_allclose(load_audio(PCM.astype(np.float16), 16000), PCM, rtol=1e-3)
+
+
+@pytest.mark.parametrize("form", [bytes, bytearray, memoryview])
+def test_a_stream_takes_bytes_as_16_bit_samples(form):
+    converter, data = Converter(16000), PCM.astype("<i2").tobytes()
+    parts = [converter.convert(form(data[:1001])), converter.convert(form(data[1001:]), last=True)]
+    assert_array_equal(np.concatenate(parts), PCM / 32768)
+    assert_array_equal(load_audio(form(wav_bytes(WORD))), PCM / 32768)
+
+
+def test_a_stream_takes_wide_integers_as_16_bit_samples():
+    for chunk in (PCM.tolist(), PCM.astype(np.int32)):
+        assert_array_equal(Converter(16000).convert(chunk, last=True), PCM / 32768)
+
+
+def wav_of(data, order, tag, bits, width):
+    header = (b"RIFX" if order == ">" else b"RIFF", 36 + len(data), b"WAVEfmt ", 16, tag, 1, 16000, 16000 * width)
+    return struct.pack(f"{order}4sI8sIHHIIHH4sI", *header, width, bits, b"data", len(data)) + data
+
+
+@pytest.mark.parametrize(
+    ("array", "tag"), [(PCM.astype(">i2"), 1), ((PCM.astype("i4") << 16).astype(">i4"), 1), (WORD.astype(">f4"), 3)]
+)
+def test_a_big_endian_wav_is_read(array, tag):
+    assert_allclose(load_audio(wav_of(array.tobytes(), ">", tag, 8 * array.itemsize, array.itemsize)), WORD, atol=1e-4)
+
+
+@pytest.mark.parametrize("bits", [16, 24])
+def test_samples_that_are_padded_in_an_unknown_way_are_refused(bits):
+    with pytest.raises(AudioError, match="more bytes than their bits need"):
+        load_audio(wav_of((PCM.astype("<i4") << bits - 16).tobytes(), "<", 1, bits, 4))
+
+
+def test_one_channel_can_be_chosen(tmp_path):
+    both = np.stack([np.sign(np.sin(np.arange(len(WORD)))) / 2, WORD])
+    path = encode(tmp_path / "a.wav", both, layout="stereo")
+    for audio in (path, both):
+        assert_allclose(load_audio(audio, 16000, channel=2), WORD, atol=1e-4)
+        for channel in (0, 3):
+            with pytest.raises(AudioError, match=f"no channel {channel}: it has 2"):
+                load_audio(audio, 16000, channel=channel)
+    assert "2 channels" in other_channels(path) and other_channels(wav_bytes(WORD)) == ""
+
+
+def test_channels_are_counted_through_the_tracks(tmp_path):
+    with av.open(str(tmp_path / "a.mka"), "w") as file:
+        streams = [file.add_stream("flac", rate=16000, layout="mono") for _ in range(2)]
+        for gain, stream in enumerate(streams):
+            frame = av.AudioFrame.from_ndarray(gain * PCM[None], format="s16", layout="mono")
+            frame.sample_rate, frame.pts = 16000, 0
+            file.mux([*stream.encode(frame), *stream.encode(None)])
+    assert not load_audio(tmp_path / "a.mka").any() and "2 audio tracks" in other_channels(tmp_path / "a.mka")
+    assert_array_equal(load_audio(tmp_path / "a.mka", channel=2), PCM / 32768)
+
+
+def test_wide_audio_is_never_held_whole(tmp_path):
+    shape = (8, 384_000 * 6)
+    path = encode(tmp_path / "a.flac", np.zeros(shape, np.float32), 384_000, "flac", "flac", "7.1")
+    tracemalloc.start()
+    try:
+        assert len(load_audio(path)) == 16000 * 6
+        assert tracemalloc.get_traced_memory()[1] < 4 * np.prod(shape) / 2
+    finally:
+        tracemalloc.stop()

@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -55,10 +56,11 @@ def test_words_are_heard_through_a_virtual_device(virtual_microphone, model_file
     ("module", "advice"),
     [
         ("raise OSError('PortAudio library not found')", "apt install libportaudio2"),
+        ("class PortAudioError(Exception): ...\nraise PortAudioError('no host')", "PortAudio cannot start: no host"),
         ("def query_devices(): return []", "No microphone was found"),
     ],
 )
 def test_with_no_portaudio_or_no_device_it_says_what_to_do(model_file, tmp_path, module, advice):
     (tmp_path / "sounddevice.py").write_text(module)
-    done = run("listen", model_file, env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    done = run("listen", model_file, env=os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])})
     assert done.returncode == 1 and advice in done.stderr and "--input -" in done.stderr

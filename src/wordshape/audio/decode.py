@@ -1,26 +1,21 @@
-"""Decoding, by PyAV alone."""
+"""Decoding, by PyAV alone. A recording has one clock, the count of its samples; timestamps are never believed."""
 
-import io
-import math
 import os
+import re
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import chain
-from pathlib import Path
-from typing import IO, Any, TypeAlias
+from contextlib import contextmanager, suppress
+from itertools import chain, groupby
+from typing import IO, Any
 
 import av
-import numpy as np
-from numpy.typing import NDArray
+from av.audio.stream import AudioStream
+from av.container import InputContainer
 
 from wordshape.arrays import Floats
-from wordshape.audio.samples import Pcm, as_float, checked_rate, standardise
-from wordshape.errors import AudioError, TooLongError
-from wordshape.names import MAX_CLIP_S, MAX_FILE_BYTES
-
-Audio: TypeAlias = str | os.PathLike[str] | bytes | NDArray[Any]
-"""A file's path, a file's contents, or samples."""
+from wordshape.audio.samples import Pcm, as_float, checked_rate, place_of_channel
+from wordshape.audio.source import Source, opened
+from wordshape.errors import AudioError
 
 # FFmpeg gets an open file and no protocol to open another with. Playlists and scripts are not among these formats.
 _OPTIONS = {
@@ -33,152 +28,185 @@ _OPTIONS = {
 _TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 # Only WAV has the option `max_size`, and the format is not known until the file is open.
 warnings.filterwarnings("ignore", r"The demuxer did not use these options: \{'max_size': '\d+'\}$", module=__name__)
-_RUN_UP_S = 0.5  # decoded before a seek's target, for a lossy codec to settle
-_SLACK_S = 0.05  # by which a label may overrun its recording, as rounded times do
+
+_FLAT_FORMATS = ("aiff", "au", "ircam", "nistsphere", "sox", "w64", "wav")  # their samples lie in one unbroken run
+_PCM = re.compile(r"pcm_(?:[suf](?P<bits>\d+)(?:[lb]e)?|alaw|mulaw)")
+_MP3_TAG = re.compile(rb"ID3[\x02-\x04]\x00.(?P<size>[\x00-\x7f]{4})|\ATAG|APETAGEX", re.DOTALL)
+_RESYNC_BYTES = 4096  # within which an MP3's frames are found again after a tag
+_CHUNK_VALUES = 2**19
 
 
-def load_audio(
-    audio: Audio, rate: float | None = None, *, start_s: float | None = None, end_s: float | None = None
-) -> Floats:
-    """A clip, or a stretch of a recording, as mono float32 at 16 kHz; shape (n_samples,). Only arrays need `rate`."""
-    start_s = start_s or 0.0
-    if not isinstance(audio, str | os.PathLike | bytes):
-        rate, array = checked_rate(rate), as_float(audio)
-        array = array.T if array.ndim == 2 and 0 < array.shape[0] < array.shape[1] else array
-        array = array[round(start_s * rate) : None if end_s is None else round(end_s * rate)]
-        _check_length(len(array) / rate)
-        return standardise(array, rate)
-    with _opened(audio) as file:
-        if end_s is None and file.seekable() and file.seek(0, os.SEEK_END) > MAX_FILE_BYTES:
-            raise TooLongError(
-                f"The limit for a clip is {MAX_FILE_BYTES >> 20} MB. For a long recording, use `wordshape listen`."
-            )
-        parts, length, wanted = [], 0, math.inf if end_s is None else end_s - start_s
-        for part, rate in _decode(file, start_s):
-            parts.append(part)
-            length += len(part)
-            _check_length(min(length / rate, wanted))
-            if length / rate >= wanted:
-                break
-        if rate is None or not parts:
-            raise AudioError(f"It ends before {start_s:g} s." if start_s else "It holds no audio.")
-        if end_s is not None and length / rate + _SLACK_S < wanted:
-            raise AudioError(
-                f"It ends at {start_s + length / rate:.2f} s, before the clip does, at {end_s:g} s. "
-                "Times are in seconds."
-            )
-        return standardise(np.concatenate(parts)[: None if end_s is None else round(wanted * rate)], rate)
-
-
-def decode_stream(audio: str | os.PathLike[str] | IO[bytes]) -> Iterator[tuple[Floats, int]]:
+def decode_stream(
+    audio: str | os.PathLike[str] | IO[bytes], channel: int | None = None
+) -> Iterator[tuple[Floats, int]]:
     """A file or pipe of any length, as chunks of shape (n_samples, n_channels), each with the rate."""
-    with _opened(audio) as file:
-        for part, rate in _decode(file, 0):
-            yield as_float(part), rate
+    with opened(audio) as source, open_track(source, channel) as track:
+        for chunk in track.chunks():
+            yield chunk, track.rate
 
 
 def read_raw(pipe: IO[bytes]) -> Iterator[Floats]:
     """Headerless 16-bit mono samples, as they arrive."""
-    pcm, source = Pcm(), _Source(pipe)
-    while data := source.read(65536):
+    pcm, read = Pcm(), getattr(pipe, "read1", pipe.read)
+    while data := read(65536):
         yield pcm.unpack(data)
 
 
-def _check_length(seconds: float) -> None:
-    if seconds > MAX_CLIP_S:
-        raise TooLongError(f"The limit for a clip is {MAX_CLIP_S} s. For a long recording, use `wordshape listen`.")
+def other_channels(audio: str | os.PathLike[str] | bytes) -> str:
+    """What else a file holds, for when its first track's mix has no speech. Empty if that is all there is."""
+    counts = []
+    with suppress(AudioError):
+        if isinstance(audio, bytes) or os.path.isfile(audio):  # noqa: PTH113 (a pipe cannot be read twice)
+            with opened(audio) as source, _open_container(source) as container:
+                counts = _channel_counts(container)
+    if sum(counts) < 2:
+        return ""
+    held = (
+        f"It has {len(counts)} audio tracks, of which only the first was read. Their channels are numbered in turn"
+        if len(counts) > 1
+        else f"It has {counts[0]} channels, which were mixed"
+    )
+    return f"{held}: try one alone with --channel, from 1 to {sum(counts)}."
 
 
 @contextmanager
-def _opened(audio: str | os.PathLike[str] | bytes | IO[bytes]) -> Iterator[IO[bytes]]:
-    """The audio as an open file. Whatever goes wrong while it is open becomes an error that names it."""
-    name = f'"{os.fspath(audio)}"' if isinstance(audio, str | os.PathLike) else "The input"
-    try:
-        if isinstance(audio, str | os.PathLike):
-            with Path(audio).open("rb") as file:
-                yield file
-        else:
-            yield io.BytesIO(audio) if isinstance(audio, bytes) else audio
-    except AudioError as error:
-        raise type(error)(f"{name} cannot be used. {error}") from error
-    except (av.FFmpegError, ValueError) as error:
-        raise AudioError(f"{name} is not audio, or is damaged.") from error
-    except FileNotFoundError as error:
-        raise AudioError(f"{name} does not exist.") from error
-    except OSError as error:
-        raise AudioError(f"{name} cannot be read: {error.strerror or error}.") from error
-
-
-def _decode(file: IO[bytes], start_s: float) -> Iterator[tuple[NDArray[Any], int]]:
-    if file.seekable():
-        if file.seek(0, os.SEEK_END) == 0:
-            raise AudioError("It is empty.")
-        file.seek(0)
-    # FFmpeg runs every format's probe over a WAV's first packet, and a pipe waits for each, so they are kept short.
-    options = _OPTIONS | {"max_size": "2048" if file.seekable() else "1024"}
-    with av.open(_Source(file), "r", container_options=options, **_TAGS) as container:
-        if not container.streams.audio:
+def open_track(source: Source, channel: int | None) -> Iterator["Track"]:
+    """All the channels of the first audio track, or one channel, counted from 1 through all the tracks."""
+    with _open_container(source) as container:
+        counts = _channel_counts(container)
+        if not counts:
             raise AudioError("It holds no audio.")
-        stream = container.streams.audio[0]
+        number, column = (0, None) if channel is None else place_of_channel(channel, counts)
+        yield Track(source, container, container.streams.audio[number], column)
+
+
+def _open_container(source: Source) -> InputContainer:
+    if source.size == 0:
+        raise AudioError("It is empty.")
+    # FFmpeg runs every format's probe over a WAV's first packet, and a pipe waits for each, so they are kept short.
+    options = _OPTIONS | {"max_size": "2048" if source.seekable() else "1024"}
+    with source.calling():
+        return av.open(source, "r", container_options=options, **_TAGS)
+
+
+def _channel_counts(container: InputContainer) -> list[int]:
+    return [stream.codec_context.channels if stream.codec_context else 0 for stream in container.streams.audio]
+
+
+class Track:
+    """One audio track, to be read once. `rate` is known from the first chunk on, and does not change."""
+
+    def __init__(self, source: Source, container: InputContainer, stream: AudioStream, column: int | None) -> None:
         if stream.codec_context is None or stream.time_base is None:
             raise AudioError("It holds no audio that can be decoded.")
-        stream.codec_context.thread_count = 1  # starting FFmpeg's threads takes longer than decoding a word
-        origin_s = float((stream.start_time or 0) * stream.time_base)
-        sought = start_s > 2 * _RUN_UP_S
-        if sought:
-            container.seek(int((origin_s + start_s - _RUN_UP_S) / stream.time_base), stream=stream)
-        frames = _frames(container.demux(stream))
-        if (first := next(frames, None)) is None:
-            return
-        rate = int(checked_rate(first.sample_rate))
-        skip = round((start_s - ((first.time or 0) - origin_s if sought else 0)) * rate)
-        for frame in _joined(chain([first], frames), rate if file.seekable() else 1):
+        self._source, self._container, self._stream, self._column = source, container, stream, column
+        self._time_base, self._decoder = stream.time_base, stream.codec_context
+        self.rate = self._decoder.sample_rate
+        self.position = 0  # of the next sample
+        self._sample_bytes = 0  # of all channels together, where a sample's place in the file follows from its number
+        if container.format.name in _FLAT_FORMATS and (pcm := _PCM.fullmatch(self._decoder.name)):
+            self._sample_bytes = int(pcm["bits"] or 8) // 8 * self._decoder.channels
+            self._check_pcm()
+        self._decoder.thread_count = 1  # starting FFmpeg's threads takes longer than decoding a word
+        self._packets: Iterator[Any] = container.demux(stream)
+
+    def _check_pcm(self) -> None:
+        """FFmpeg would decode these as noise."""
+        stated = self._decoder
+        if stated.name == "pcm_f24le" or stated.block_align > self._sample_bytes:
+            raise AudioError(
+                "Its samples take more bytes than their bits need, and programs pad them in different ways. "
+                "Save it again as an ordinary 16, 24 or 32-bit WAV."
+            )
+        if self._source.magic == b"RIFX" and stated.name.endswith("le"):
+            self._decoder = av.AudioCodecContext.create(f"{stated.name.removesuffix('le')}be", "r")
+            self._decoder.sample_rate, self._decoder.layout = stated.sample_rate, stated.layout
+
+    def jump(self, start_s: float) -> bool:
+        """Move `position` to shortly before a time, if the format lets samples be counted without being decoded."""
+        if not (self._sample_bytes and self._source.seekable()):
+            return False
+        with self._source.calling():
+            if (first := next(self._packets).pos) is None:
+                return False
+            self._container.seek(int(start_s / self._time_base) - 1, stream=self._stream)
+            packets = self._container.demux(self._stream)
+            landed = next(packets)
+        if landed.pos is None:
+            return False
+        self.position, self._packets = (landed.pos - first) // self._sample_bytes, chain([landed], packets)
+        return self.position <= start_s * self.rate
+
+    def chunks(self) -> Iterator[Floats]:
+        """Shape (n_samples, n_channels): up to a second of a file, or what a pipe has so far."""
+        frames = self._joined(_like_the_first(self._frames()))
+        while True:
+            with self._source.calling():
+                frame = next(frames, None)
+            if frame is None:
+                return
             part = frame.to_ndarray()
             part = part.T if frame.format.is_planar else part.reshape(-1, frame.layout.nb_channels)
-            if skip < len(part):
-                yield part[max(skip, 0) :], rate
-            skip -= len(part)
+            if self._column is not None:
+                part = part[:, [place_of_channel(self._column + 1, [part.shape[1]])[1]]]
+            self.rate = int(checked_rate(frame.sample_rate))
+            self.position += len(part)
+            yield as_float(part, 8 * part.itemsize)
 
+    def _frames(self) -> Iterator[av.AudioFrame]:
+        """A broken last packet is how a recording that was cut off ends. One in the middle is damage, or a tag."""
+        broken: Exception | None = None
+        tag_end = -_RESYNC_BYTES  # MP3 files that were joined end to end keep their tags, with any pictures in them
+        for packet in self._packets:
+            at = packet.pos if self._container.format.name == "mp3" else None
+            if at is not None and at < tag_end:
+                continue
+            try:
+                frames = self._decoder.decode(packet)
+            except av.InvalidDataError as error:
+                if at is not None and (tags := list(_MP3_TAG.finditer(bytes(packet)))):
+                    tag_end = at + max(tag.end() + _from_syncsafe(tag["size"] or b"") for tag in tags)
+                elif at is None or at >= tag_end + _RESYNC_BYTES:
+                    broken = error
+                continue
+            if frames and broken:
+                raise broken
+            for frame in frames:
+                frame.pts = None
+                yield frame
 
-def _joined(frames: Iterator[av.AudioFrame], at_least: int) -> Iterator[av.AudioFrame]:
-    """Longer frames, since making an array of one takes longer than decoding it."""
-    queue = av.AudioFifo()
-    for frame in frames:
-        frame.pts = None
-        try:
+    def _joined(self, frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+        """Longer frames, since making an array of one takes longer than decoding it."""
+        queue, enough = av.AudioFifo(), 0
+        for frame in frames:
+            if not enough:
+                whole = min(frame.sample_rate, _CHUNK_VALUES // frame.layout.nb_channels)
+                enough = whole if self._source.seekable() else 1
             queue.write(frame)
-        except ValueError as error:
-            raise AudioError("Its sample rate or channels change part of the way through.") from error
-        if queue.samples >= at_least and (joined := queue.read()):
-            yield joined
-    if rest := queue.read():
-        yield rest
+            if queue.samples >= enough and (joined := queue.read()):
+                yield joined
+        if rest := queue.read():
+            yield rest
 
 
-def _frames(packets: Iterator[Any]) -> Iterator[av.AudioFrame]:
-    """A broken last packet is how a recording that was cut off ends. One in the middle is damage."""
-    broken: Exception | None = None
-    for packet in packets:
-        try:
-            frames = packet.decode()
-        except av.InvalidDataError as error:
-            broken = error
+def _from_syncsafe(size: bytes) -> int:
+    return sum(byte << 7 * place for place, byte in enumerate(reversed(size)))
+
+
+def _like_the_first(frames: Iterator[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """Files that were joined may differ in their rates and channels."""
+    if (first := next(frames, None)) is None:
+        return
+    for form, run in groupby(chain([first], frames), _form_of):
+        if form == _form_of(first):
+            yield from run
             continue
-        if frames and broken:
-            raise broken
-        yield from frames
+        resampler = av.AudioResampler(first.format, first.layout, first.sample_rate)
+        for frame in chain(run, [None]):
+            for converted in resampler.resample(frame):
+                converted.pts, converted.time_base = None, first.time_base
+                yield converted
 
 
-class _Source:
-    """A file with no name, so that FFmpeg judges it by its contents, and whose reads return what a pipe has so far."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self.read = getattr(file, "read1", file.read)
-        self.seekable, self.tell = file.seekable, file.tell
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        try:
-            return self._file.seek(offset, whence)
-        except (OSError, ValueError):  # a damaged header can point anywhere, and FFmpeg expects a status
-            return -1
+def _form_of(frame: av.AudioFrame) -> tuple[str, str, int]:
+    return frame.format.name, frame.layout.name, frame.sample_rate

@@ -30,6 +30,8 @@ def _portaudio() -> Any:
         ) from error
     except OSError as error:
         raise SetupError(f"The microphone needs PortAudio. On Debian: apt install libportaudio2. {_PIPE}") from error
+    except Exception as error:  # its PortAudioError, which cannot be named while it cannot be imported
+        raise SetupError(f"PortAudio cannot start: {error}. Check that the sound server runs. {_PIPE}") from error
     return sounddevice
 
 
@@ -50,10 +52,10 @@ def list_microphones() -> list[Device]:
 class Microphone:
     """Within `with`, iterate for chunks of shape (n_samples, n_channels) at `rate`, which is the device's own.
 
-    `device` is a number from `list_microphones` or part of a name.
+    `device` is a number from `list_microphones` or part of a name. `channel` keeps one input alone, counted from 1.
     """
 
-    def __init__(self, device: int | str | None = None) -> None:
+    def __init__(self, device: int | str | None = None, channel: int | None = None) -> None:
         self._portaudio, devices = _portaudio(), list_microphones()
         wanted = str(device).casefold()
         if device is None:
@@ -67,10 +69,14 @@ class Microphone:
         self._number, self.name, self.rate, _ = chosen[0]
         self._chunks: queue.Queue[Floats] = queue.Queue(round(_BACKLOG_S / _BLOCK_S))
         self._lost = False
+        n_inputs = self._portaudio.query_devices(self._number)["max_input_channels"]
+        if channel is not None and not 1 <= channel <= n_inputs:
+            raise SetupError(f'"{self.name}" has no channel {channel}: it has {n_inputs}, counted from 1.')
+        # Two channels where there are two, since an audio interface may have the microphone on either.
+        self._kept = slice(0, min(2, n_inputs)) if channel is None else slice(channel - 1, channel)
 
     def __enter__(self) -> Self:
-        # Two channels where there are two, since an audio interface may have the microphone on either.
-        channels = min(2, self._portaudio.query_devices(self._number)["max_input_channels"])
+        channels = self._kept.stop
         try:
             self._stream = self._portaudio.InputStream(
                 self.rate, round(self.rate * _BLOCK_S), self._number, channels, "float32", callback=self._receive
@@ -99,4 +105,4 @@ class Microphone:
     def _receive(self, chunk: Floats, n_samples: int, times: Any, status: Any) -> None:
         self._lost |= status.input_overflow or self._chunks.full()
         if not self._chunks.full():
-            self._chunks.put_nowait(chunk.copy())
+            self._chunks.put_nowait(chunk[:, self._kept].copy())

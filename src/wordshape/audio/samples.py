@@ -2,11 +2,13 @@
 
 import io
 import wave
-from numbers import Real
+from collections.abc import Iterable, Iterator, Sequence
+from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 import soxr
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from wordshape.arrays import Floats
 from wordshape.errors import AudioError
@@ -16,6 +18,7 @@ MIN_RATE, MAX_RATE = 4_000, 768_000
 MAX_CHANNELS = 64
 
 _BLOCK_S = 0.01
+_BATCH_VALUES = 2**20  # mixed together, so that the wiring of an ordinary clip is judged on all of it
 
 
 def checked_rate(rate: float | None) -> float:
@@ -26,30 +29,55 @@ def checked_rate(rate: float | None) -> float:
     return rate
 
 
-def as_float(samples: ArrayLike) -> Floats:
-    """Finite float32 with full scale at 1, of shape (n_samples,) or two-dimensional."""
-    array = np.asarray(samples)
+def as_float(samples: ArrayLike, bits: int = 16) -> Floats:
+    """Finite float32 with full scale at 1, of shape (n_samples,) or two-dimensional.
+
+    Integers of a type wider than 16 bits are taken to use `bits` of them, since lists and sums make them wide.
+    """
+    array = _numbers(samples)
+    with np.errstate(over="ignore", invalid="ignore"):
+        if array.dtype.kind == "f":
+            floats = array.astype(np.float32, copy=False)
+        else:
+            floats = np.multiply(array, 2.0 ** (1 - min(bits, 8 * array.itemsize)), dtype=np.float32)
+            floats -= array.dtype.kind == "u"
+        if not float(np.vdot(floats, floats)) < 1e30:
+            raise AudioError("The samples hold NaN, infinity or values far beyond any audio's.")
+    return floats
+
+
+def columns(samples: ArrayLike) -> NDArray[Any]:
+    """A whole clip in the shape (n_samples, n_channels). Of two axes, the shorter is the channels."""
+    array = _numbers(samples)
+    if array.ndim == 1:
+        return array[:, None]
+    return array.T if 0 < array.shape[0] < array.shape[1] else array
+
+
+def place_of_channel(channel: int, counts: Sequence[int]) -> tuple[int, int]:
+    """The track and the column of a channel that is counted from 1, through tracks with these numbers of channels."""
+    places = [(track, column) for track, count in enumerate(counts) for column in range(count)]
+    if not isinstance(channel, Integral) or not 1 <= channel <= len(places):
+        raise AudioError(f"There is no channel {channel}: it has {len(places)}, counted from 1.")
+    return places[channel - 1]
+
+
+def _numbers(samples: ArrayLike) -> NDArray[Any]:
+    try:
+        array = np.asarray(samples)
+    except ValueError as error:
+        raise AudioError("The rows of the samples differ in length.") from error
     if array.dtype.kind not in "iuf" or array.ndim not in (1, 2):
         raise AudioError(f"Samples must be numbers in one or two dimensions, not {array.dtype} of shape {array.shape}.")
-    if array.dtype.kind != "f":
-        scaled = np.multiply(array, 2.0 ** (1 - 8 * array.itemsize), dtype=np.float32)
-        array = scaled - 1 if array.dtype.kind == "u" else scaled
-    elif array.size and not float(np.vdot(array, array)) < 1e30:
-        raise AudioError("The samples hold NaN, infinity or values far beyond any audio's.")
-    return array.astype(np.float32, copy=False)
+    return array
 
 
-def _mix(channels: Floats, covariance: Floats) -> Floats:
-    """The mean of the channels, after flipping those that are wired the other way round from the loudest."""
-    signs = np.where(covariance[covariance.diagonal().argmax()] < 0, -1, 1)
-    mono: Floats = channels @ (signs / len(signs)).astype(np.float32)
-    return mono
-
-
-def _covariance(channels: Floats) -> Floats:
-    centred = channels - channels.sum(axis=0) / max(len(channels), 1)
-    covariance: Floats = centred.T @ centred
-    return covariance
+def _bits_used(array: NDArray[Any]) -> int:
+    """The narrowest usual width that holds a whole clip of integers."""
+    if array.dtype.kind == "f" or array.size == 0:
+        return 16
+    needed = max(int(array.max()), -1 - int(array.min())).bit_length() + (array.dtype.kind == "i")
+    return next(bits for bits in (16, 32, 64) if needed <= bits)
 
 
 def _check_channels(array: Floats) -> None:
@@ -57,21 +85,58 @@ def _check_channels(array: Floats) -> None:
         raise AudioError(f"Samples of shape {array.shape} do not have 1 to {MAX_CHANNELS} channels.")
 
 
+class _Mixer:
+    """The mean of the channels, after flipping those that are wired the other way round from the loudest so far."""
+
+    def __init__(self) -> None:
+        self._covariance: Floats = np.zeros((1, 1))
+        self._signs = np.ones(MAX_CHANNELS, np.float32)
+
+    def mix(self, channels: Floats) -> Floats:
+        _check_channels(channels)
+        if channels.shape[1] == 1:
+            return channels[:, 0]
+        centred = channels - channels.sum(axis=0) / max(len(channels), 1)
+        self._covariance = 0.999 * self._covariance + centred.T @ centred
+        loudest = self._covariance.diagonal().argmax()
+        kept = self._signs[loudest]  # so that the mix does not turn over when another channel takes the lead
+        self._signs = np.where(self._covariance[loudest] < 0, -kept, kept)
+        mono: Floats = channels @ (self._signs / len(self._signs))
+        return mono
+
+
 def standardise(samples: ArrayLike, rate: float) -> Floats:
     """A whole clip as mono float32 at 16 kHz. Of two axes, the shorter is the channels."""
-    array = as_float(samples)
-    if array.ndim == 2:
-        array = array.T if 0 < array.shape[0] < array.shape[1] else array
-        _check_channels(array)
-        array = array[:, 0] if array.shape[1] == 1 else _mix(array, _covariance(array))
-    resampled: Floats = array if rate == RATE else soxr.resample(array, rate, RATE)
-    return np.ascontiguousarray(resampled)
+    array = columns(samples)
+    return np.concatenate([*standardise_chunks([as_float(array, _bits_used(array))], rate)])
+
+
+def standardise_chunks(chunks: Iterable[Floats], rate: float) -> Iterator[Floats]:
+    """`standardise` in bounded memory, for chunks of shape (n_samples, n_channels)."""
+    mixer, resampler = _Mixer(), None if rate == RATE else soxr.ResampleStream(rate, RATE, 1)
+    for batch in _batches(chunks):
+        mono = np.ascontiguousarray(mixer.mix(batch))
+        yield resampler.resample_chunk(mono) if resampler else mono
+    if resampler:
+        yield resampler.resample_chunk(np.empty(0, np.float32), last=True)
+
+
+def _batches(chunks: Iterable[Floats]) -> Iterator[Floats]:
+    held, n_values = [], 0
+    for chunk in chunks:
+        held.append(chunk)
+        n_values += chunk.size
+        if n_values >= _BATCH_VALUES:
+            yield np.concatenate(held)
+            held, n_values = [], 0
+    if held:
+        yield np.concatenate(held)
 
 
 class Converter:
     """`standardise` for a stream, in chunks of shape (n_samples,) or (n_samples, n_channels).
 
-    The samples that come out do not depend on how the stream was cut into chunks.
+    Bytes are 16-bit little-endian mono. The samples that come out do not depend on how the stream was cut into chunks.
     """
 
     def __init__(self, rate: float | None) -> None:
@@ -79,9 +144,12 @@ class Converter:
         self._block = round(rate * _BLOCK_S)
         self._resampler = None if rate == RATE else soxr.ResampleStream(rate, RATE, 1, quality="MQ")
         self._waiting: Floats | None = None
-        self._covariance: Floats = np.zeros((1, 1))
+        self._mixer, self._pcm = _Mixer(), Pcm()
 
     def convert(self, chunk: ArrayLike, *, last: bool = False) -> Floats:
+        raw: Any = chunk
+        if isinstance(raw, bytes | bytearray) or (isinstance(raw, memoryview) and raw.format == "B"):
+            chunk = self._pcm.unpack(bytes(raw))
         array = as_float(chunk)
         array = array[:, None] if array.ndim == 1 else array
         _check_channels(array)
@@ -101,9 +169,7 @@ class Converter:
     def _mix_blocks(self, channels: Floats) -> Floats:
         mono = np.empty(len(channels), np.float32)
         for start in range(0, len(channels), self._block):
-            block = channels[start : start + self._block]
-            self._covariance = 0.999 * self._covariance + _covariance(block)
-            mono[start : start + self._block] = _mix(block, self._covariance)
+            mono[start : start + self._block] = self._mixer.mix(channels[start : start + self._block])
         return mono
 
 
@@ -126,7 +192,7 @@ class Pcm:
         self._rest = data[whole:]
         wide = np.zeros((whole // self._width, 4), np.uint8)
         wide[:, 4 - self._width :] = np.frombuffer(data, np.uint8, whole).reshape(-1, self._width)
-        return as_float(wide.view("<i4").reshape(-1, self._channels))
+        return as_float(wide.view("<i4").reshape(-1, self._channels), 32)
 
 
 def wav_bytes(samples: Floats) -> bytes:
