@@ -43,13 +43,15 @@ class DiskRows:
 Rows: TypeAlias = Floats | DiskRows
 
 
-def collect(parts: Iterable[Floats], most_rows: int, n_columns: int, dtype: np.dtype = DiskRows.dtype) -> Rows:
+def collect(parts: Iterable[Floats], expected_rows: int, n_columns: int, dtype: np.dtype = DiskRows.dtype) -> Rows:
     """Rows, or blocks of rows, as one matrix: in memory up to 256 MB, and on disk beyond."""
-    if most_rows * n_columns > _MEMORY_VALUES and dtype == DiskRows.dtype:
+    if expected_rows * n_columns > _MEMORY_VALUES and dtype == DiskRows.dtype:
         return DiskRows(parts, n_columns)
-    matrix, n_rows = np.empty((most_rows, n_columns), dtype), 0
+    matrix, n_rows = np.empty((expected_rows, n_columns), dtype), 0
     for part in parts:
         block = part.reshape(-1, n_columns)
+        if n_rows + len(block) > len(matrix):  # a recording may turn out to hold several takes
+            matrix = np.concatenate([matrix, np.empty((n_rows + len(block), n_columns), dtype)])
         matrix[n_rows : n_rows + len(block)] = block
         n_rows += len(block)
     return matrix[:n_rows]
