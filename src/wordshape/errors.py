@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 
 class WordshapeError(Exception):
-    """Anything that a user can cause and mend."""
+    """Anything that a user can cause and mend. Each argument is one line of the message."""
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.args))
 
 
 class InputError(WordshapeError, ValueError):
@@ -26,7 +29,7 @@ class CorpusError(InputError):
     def listing(cls, problems: Sequence[str]) -> "CorpusError":
         """One error with a line for each bad row."""
         count = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
-        return cls("\n".join([*problems, f"Mend the {count} above, or go on without those rows with --skip-bad."]))
+        return cls(*problems, f"Mend the {count} above, or go on without those rows with --skip-bad.")
 
 
 class ModelError(InputError):

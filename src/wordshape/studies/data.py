@@ -76,7 +76,7 @@ def own_data(request: Request, corpus: Path) -> Data:
         words = set(train.words[:24])
         train, test = (first_takes(Corpus(clip for clip in part if clip.word in words), 2) for part in (train, test))
     if problems := list(filter(None, problems_of([*train, *test]))):
-        raise CorpusError("\n".join(problems))
+        raise CorpusError(*problems)
     lexicon, unit = (
         (_read_lexicon(request.lexicon, train.words), "units of the lexicon")
         if request.lexicon

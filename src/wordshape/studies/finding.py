@@ -15,7 +15,8 @@ class Finding:
     rows: Sequence[Sequence[object]] = ()
 
     def summary(self) -> Iterator[str]:
-        yield f"\n{self.section.title}"
+        yield ""
+        yield self.section.title
         for claim in self.section.claims:
             yield f"  {claim.verdict + ':':10}{claim.text} {claim.evidence}"
 
