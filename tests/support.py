@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from wordshape.audio import wav_bytes
+from wordshape.corpus import read_corpus
 from wordshape.errors import SetupError
 from wordshape.frontend.encoder import Encoder
 from wordshape.synth import make_voices, speak
@@ -47,6 +48,20 @@ def write_wav(path, samples):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(wav_bytes(samples))
     return path
+
+
+def files(folder, *names, seconds=0.1):
+    """Silent recordings."""
+    for name in names:
+        write_wav(folder / name, np.zeros(round(16000 * seconds)))
+    return folder
+
+
+def labels(source, **options):
+    """Each clip's word and speaker, in a corpus that must have no bad row."""
+    corpus = read_corpus(source, **options)
+    assert [clip.problem for clip in corpus if clip.problem] == []
+    return [(clip.word, clip.speaker) for clip in corpus]
 
 
 def write_corpus(folder, words=WORDS, voices=TEACHERS, takes=2):

@@ -41,6 +41,9 @@ class LabelFormat(StrEnum):
 SENSITIVITY = 0.5
 PAUSE_S = 0.3
 
+OVERSHOOT_S = 0.05  # by which a label may overrun its recording, as rounded times do
+WIDE_OVERSHOOT_S = 0.5  # what Kaldi allows
+
 MAX_CLIP_S = 30
 MAX_SOUND_S = 10  # in a stream, a longer sound is cut here
 MAX_FILE_BYTES = 256 * 2**20

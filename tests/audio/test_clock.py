@@ -114,3 +114,13 @@ def test_damage_in_the_middle_is_still_refused(tmp_path):
     data[4000:5000] = b"\x55" * 1000
     with pytest.raises(AudioError, match="damaged"):
         load_audio(data)
+
+
+def test_damage_costs_only_the_clips_after_it(tmp_path):
+    data = bytearray(encode(tmp_path / "a", TALK, 16000, "libmp3lame", "mp3").read_bytes())
+    at = len(data) * 3 // 4
+    data[at : at + 1000] = b"\x55" * 1000
+    (tmp_path / "a").write_bytes(data)
+    with pytest.raises(AudioError, match=r"damaged near 1[78] s"):
+        load_audio(tmp_path / "a", start_s=20, end_s=21)
+    assert len(load_audio(tmp_path / "a", start_s=15, end_s=16)) == 16000

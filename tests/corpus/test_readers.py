@@ -1,28 +1,15 @@
 import unicodedata
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from praatio import textgrid
-from support import write_wav
+from support import files, labels
 
 from wordshape import Recognizer, read_corpus
 from wordshape.corpus import clean_label, read_inputs
 from wordshape.corpus.folders import folder_name, is_visible, label_of
 from wordshape.errors import CorpusError
-
-
-def files(folder, *names, seconds=0.1):
-    for name in names:
-        write_wav(folder / name, np.zeros(round(16000 * seconds)))
-    return folder
-
-
-def labels(source, **options):
-    corpus = read_corpus(source, **options)
-    assert [clip.problem for clip in corpus if clip.problem] == []
-    return [(clip.word, clip.speaker) for clip in corpus]
 
 
 def test_a_folder_per_word_ignores_what_systems_leave_behind(tmp_path):
@@ -246,11 +233,15 @@ PIECES = [
 ]
 
 
-@pytest.mark.parametrize("name", ["m.csv", "a.txt", "a.TextGrid", "wav.scp", "segments"])
+@pytest.mark.parametrize("name", ["m.csv", "a.txt", "a.TextGrid", "a.eaf", "m.jsonl", "wav.scp", "segments"])
 @given(pieces=st.lists(st.sampled_from(PIECES), max_size=30))
 def test_any_listing_gives_clips_or_a_corpus_error(tmp_path_factory, name, pieces):
     folder = files(tmp_path_factory.mktemp("fuzz"), "a.wav")
-    start = {"m.csv": "path,word,start,end\n", "a.txt": "0\t0.1\tgo\n"}.get(name, "")
+    start = {
+        "m.csv": "path,word,start,end\n",
+        "a.TextGrid": '"ooTextFile" "TextGrid" 0 1 <exists> ',
+        "a.txt": "0\t0.1\tgo\n",
+    }.get(name, "")
     if name in ("wav.scp", "segments"):
         (folder / "wav.scp").write_text("1 a.wav\n")
         (folder / "text").write_text("1 go\n")

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, groupby
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import av
 from av.audio.stream import AudioStream
@@ -86,7 +86,8 @@ def _open_container(source: Source) -> InputContainer:
     # FFmpeg runs every format's probe over a WAV's first packet, and a pipe waits for each, so they are kept short.
     options = _OPTIONS | {"max_size": "2048" if source.seekable() else "1024"}
     with source.calling():
-        return av.open(source, "r", container_options=options, **_TAGS)
+        container: InputContainer = av.open(source, "r", container_options=options, **_TAGS)
+    return container
 
 
 def _channel_counts(container: InputContainer) -> list[int]:
@@ -101,8 +102,8 @@ class Track:
             raise AudioError("It holds no audio that can be decoded.")
         self._source, self._container, self._stream, self._column = source, container, stream, column
         self._time_base, self._decoder = stream.time_base, stream.codec_context
-        self.rate = self._decoder.sample_rate
-        self.position = 0  # of the next sample
+        self.rate: int = self._decoder.sample_rate
+        self.position: int = 0  # of the next sample
         self._sample_bytes = 0  # of all channels together, where a sample's place in the file follows from its number
         if container.format.name in _FLAT_FORMATS and (pcm := _PCM.fullmatch(self._decoder.name)):
             self._sample_bytes = int(pcm["bits"] or 8) // 8 * self._decoder.channels
@@ -119,7 +120,7 @@ class Track:
                 "Save it again as an ordinary 16, 24 or 32-bit WAV."
             )
         if self._source.magic == b"RIFX" and stated.name.endswith("le"):
-            self._decoder = av.AudioCodecContext.create(f"{stated.name.removesuffix('le')}be", "r")
+            self._decoder = cast(av.AudioCodecContext, av.CodecContext.create(f"{stated.name[:-2]}be", "r"))
             self._decoder.sample_rate, self._decoder.layout = stated.sample_rate, stated.layout
 
     def jump(self, start_s: float) -> bool:
@@ -135,7 +136,7 @@ class Track:
         if landed.pos is None:
             return False
         self.position, self._packets = (landed.pos - first) // self._sample_bytes, chain([landed], packets)
-        return self.position <= start_s * self.rate
+        return bool(self.position <= start_s * self.rate)
 
     def chunks(self) -> Iterator[Floats]:
         """Shape (n_samples, n_channels): up to a second of a file, or what a pipe has so far."""

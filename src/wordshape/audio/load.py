@@ -8,6 +8,7 @@ from functools import partial
 from itertools import chain
 from typing import Any, TypeAlias
 
+import av
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,12 +18,11 @@ from wordshape.audio.decode import Track, open_track
 from wordshape.audio.samples import RATE, checked_rate, columns, place_of_channel, standardise, standardise_chunks
 from wordshape.audio.source import Source, opened
 from wordshape.errors import AudioError, TooLongError
-from wordshape.names import MAX_CLIP_S, MAX_FILE_BYTES
+from wordshape.names import MAX_CLIP_S, MAX_FILE_BYTES, OVERSHOOT_S
 
 Audio: TypeAlias = str | os.PathLike[str] | bytes | NDArray[Any]
 """A file's path, a file's contents, or samples."""
 
-OVERSHOOT_S = 0.05  # by which a label may overrun its recording, as rounded times do
 _NEAR_S = 10  # a clip that starts before this is decoded from the top of its file each time
 
 
@@ -95,17 +95,23 @@ def _jump(source: Source, channel: int | None, start_s: float, end_s: float) -> 
 
 
 def _between(track: Track, start_s: float, end_s: float) -> Iterator[Floats]:
-    """Mono chunks at 16 kHz."""
+    """Mono chunks at 16 kHz. All that comes before any damage is given before the error."""
+    damage: list[av.FFmpegError] = []
 
     def within() -> Iterator[Floats]:
-        for chunk in track.chunks():
-            at = track.position - len(chunk)
-            first, stop = round(start_s * track.rate) - at, round(end_s * track.rate) - at
-            if first < len(chunk):
-                yield chunk[max(first, 0) : stop]
-            if stop <= len(chunk):
-                return
+        try:
+            for chunk in track.chunks():
+                at = track.position - len(chunk)
+                first, stop = round(start_s * track.rate) - at, round(end_s * track.rate) - at
+                if first < len(chunk):
+                    yield chunk[max(first, 0) : stop]
+                if stop <= len(chunk):
+                    return
+        except av.FFmpegError as error:
+            damage.append(error)
 
     chunks = within()
     if (opening := next(chunks, None)) is not None:
         yield from standardise_chunks(chain([opening], chunks), track.rate)
+    if damage:
+        raise damage[0]

@@ -75,6 +75,7 @@ class Source:
         self._block, self._n_seeks = b"", 0
         try:
             self._reading = True
+            self._check_wanted()
             if not (self._ended or self._raised):
                 self._block = self._read(size)
             self._reading = False
@@ -86,8 +87,7 @@ class Source:
     @contextmanager
     def calling(self) -> Iterator[None]:
         """Around a call to FFmpeg. Raises what its callbacks could not: a failed read, or Ctrl-C."""
-        if self._stop and self._stop.is_set():
-            raise AudioError("Nobody is waiting for it any more.")
+        self._check_wanted()
         signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
         handlers = {number: handler for number in signals if callable(handler := signal.getsignal(number))}
         try:
@@ -99,6 +99,10 @@ class Source:
                 signal.signal(number, handler)
             if self._raised:
                 raise self._raised from None
+
+    def _check_wanted(self) -> None:
+        if self._stop and self._stop.is_set():
+            raise AudioError("Nobody is waiting for it any more.")
 
     def _hold(self, handler: Callable[[int, FrameType | None], Any], number: int, frame: FrameType | None) -> None:
         """Python runs a signal's handler as a callback begins, before the callback can catch what that raises."""

@@ -12,11 +12,12 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
+import av
 import numpy as np
 
 from wordshape.arrays import Floats
 from wordshape.audio.samples import RATE
-from wordshape.errors import SetupError
+from wordshape.errors import AudioError, SetupError
 
 _GROWTH = 4  # a recording is decoded this much further each time, so all the passes cost little more than the last
 _MARGIN_S = 1  # at the end of a pass, where the resampler had nothing to follow. It is not kept.
@@ -28,6 +29,7 @@ class _Recording:
     places: list[int] = field(default_factory=list)  # of each block in the file
     length: int = 0
     complete: bool = False
+    damaged: bool = False  # where it ends
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -83,15 +85,23 @@ def cut(
     with recording.lock:
         if stop > recording.length and not recording.complete:
             _extend(spool, recording, max(-(-stop // _BLOCK), _GROWTH * len(recording.places)), decode)
+        if stop > recording.length and recording.damaged:
+            raise AudioError(f"It is damaged near {recording.length / RATE:.0f} s, so later times cannot be found.")
         return spool.read(recording, round(start_s * RATE), min(stop, recording.length))
 
 
 def _extend(spool: _Spool, recording: _Recording, n_blocks: int, decode: Callable[[float], Iterator[Floats]]) -> None:
-    for number, block in enumerate(_blocks(decode(n_blocks * _BLOCK / RATE + _MARGIN_S))):
+    def chunks() -> Iterator[Floats]:
+        try:
+            yield from decode(n_blocks * _BLOCK / RATE + _MARGIN_S)
+        except av.FFmpegError:
+            recording.damaged = True
+
+    for number, block in enumerate(_blocks(chunks())):
         if len(recording.places) <= number < n_blocks:
             recording.places.append(spool.append(block))
             recording.length += len(block)
-    recording.complete = recording.length < n_blocks * _BLOCK
+    recording.complete = recording.damaged or recording.length < n_blocks * _BLOCK
 
 
 def _blocks(chunks: Iterator[Floats]) -> Iterator[Floats]:

@@ -8,13 +8,15 @@ from urllib.parse import unquote
 from wordshape.corpus.model import Clip
 from wordshape.errors import CorpusError
 
-_AUDIO = re.compile(
-    r"\.(3gp|aac|ac3|aif[fc]?|amr|ape|au|avi|caf|flac|m4[ab]|mk[av]|mov|mp[234]|og[ag]|opus|sph|w64|wave?|web[am]|wma|wv)",
-    re.IGNORECASE,
+AUDIO_SUFFIX = (
+    r"\.(?:3gp|aac|ac3|aif[fc]?|amr|ape|au|avi|caf|flac|m4[ab]|mk[av]|mov|mp[234]|og[ag]|opus|sph|w64|wave?|web[am]"
+    r"|wma|wv)"
 )
+_AUDIO = re.compile(AUDIO_SUFFIX, re.IGNORECASE)
 _NOT_AUDIO = re.compile(
-    r".*\.(asd|aup3?|bak|cff|[ct]sv|db|docx?|eaf|gz|html|ini|ipynb|jpe?g|json|lab|lnk|log|md|np[yz]|pdf|pfsx|phn|pkf?"
-    r"|png|pyc?|rtf|sh|textgrid|toml|txt|wordshape|wrd|xlsx?|xml|ya?ml|zip)|licen[cs]e|readme|icon\r",
+    r".*\.(asd|aup3?|bak|cff|[ct]sv|db|docx?|eaf|gz|html|ini|ipynb|jpe?g|jsonl?|lab|lnk|log|md|np[yz]|ods|parquet|pdf"
+    r"|pfsx|phn|pkf?|png|pyc?|rtf|scp|sh|srt|textgrid|toml|txt|vtt|wordshape|wrd|xlsx?|xml|ya?ml|zip)"
+    r"|licen[cs]e|readme|icon\r",
     re.IGNORECASE,
 )
 _IGNORED = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "_background_noise_"}

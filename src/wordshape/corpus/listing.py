@@ -1,4 +1,4 @@
-"""What the readers of text files share: the text, the paths in it, and the times."""
+"""What the readers of text files share: the text, and the paths in it."""
 
 import os
 import re
@@ -11,7 +11,7 @@ import webencodings
 from wordshape.errors import CorpusError
 from wordshape.names import MAX_LISTING_BYTES
 
-_TIME = re.compile(r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?(\d{1,7}(?:\.\d*)?(?:e-\d{1,2})?|\.\d+) ?s?", re.IGNORECASE)
+OPENING_BYTES = 2**16
 
 
 def check_size(path: Path) -> None:
@@ -40,25 +40,14 @@ def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
     return ((f"{path}, line {number}", line) for number, line in lines if line.strip())
 
 
-def parse_times(start: str, end: str, *, decimal_comma: bool) -> tuple[float | None, float | None, str]:
-    """Seconds or h:mm:ss, either of which may be blank, and what is wrong with them if anything is."""
-    times: list[float | None] = []
-    for text in (unicodedata.normalize("NFKC", cell).strip() for cell in (start, end)):
-        if not decimal_comma and re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-            return None, None, f'the time "{text}" is ambiguous. Write it with a decimal point and no other separator.'
-        found = _TIME.fullmatch(text.replace(",", "."))
-        if text and not found:
-            return (
-                None,
-                None,
-                f'"{text}" is not a time. Write seconds, such as 1.25, or minutes and seconds, as 1:02.5.',
-            )
-        times.append(
-            found and sum(float(part or 0) * unit for part, unit in zip(found.groups(), (3600, 60, 1), strict=True))
-        )
-    if times[1] is not None and times[1] <= (times[0] or 0):
-        return None, None, f"the clip ends at {times[1]:g} s, which is not after its start."
-    return times[0], times[1], ""
+def opening_of(path: Path) -> str:
+    """The start of any file, as far as it can be made out: enough to tell what kind it is."""
+    try:
+        with path.open("rb") as file:
+            text: str = webencodings.decode(file.read(OPENING_BYTES), "utf-8")[0]
+    except OSError:
+        return ""
+    return text
 
 
 class FileFinder:

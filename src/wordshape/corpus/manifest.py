@@ -1,95 +1,71 @@
-"""CSV and TSV manifests, as spreadsheets save them."""
+"""Manifests: a row for each clip."""
 
-import csv
-import io
-import re
-from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
-from wordshape.corpus.listing import FileFinder, parse_times, read_text
-from wordshape.corpus.model import Clip, clean_label
+from wordshape.corpus.columns import Column, find_columns
+from wordshape.corpus.listing import FileFinder
+from wordshape.corpus.model import Clip
+from wordshape.corpus.rows import is_common_voice, read_table
+from wordshape.corpus.times import check_span, parse_time
 from wordshape.errors import CorpusError
+from wordshape.names import OVERSHOOT_S, WIDE_OVERSHOOT_S
 from wordshape.tables import unguarded
 
-_COLUMNS = {
-    "path": ("path", "file", "filename", "filepath", "audio", "wav"),
-    "word": ("word", "label", "text"),
-    "speaker": ("speaker", "speakerid"),
-    "start": ("start", "starts", "starttime"),
-    "end": ("end", "ends", "endtime"),
-}
-_TITLE_ROWS = 50
+_SIDES = {"left": 1, "l": 1, "a": 1, "right": 2, "r": 2, "b": 2, "": None, "mono": None, "average": None}
 
 
 def read_manifest(path: Path, *, labelled: bool = True) -> list[Clip]:
-    """A clip for every row below the header. Rows are numbered as a spreadsheet shows them."""
-    text = read_text(path).rstrip("\x1a")
-    delimiter, n_above, header = _find_header(path, text)
-    columns = _find_columns(f"{path}, row {n_above}", header, labelled)
-    finder, clips = FileFinder(path.parent), []
-    for number, row in islice(_rows(path, text, delimiter), n_above, None):
-        if not "".join(row).strip() or row == header:
-            continue
-        cells = dict.fromkeys(_COLUMNS, "") | {name: row[i].strip() for name, i in columns.items() if i < len(row)}
-        start_s, end_s, problem = parse_times(cells["start"], cells["end"], decimal_comma=delimiter == ";")
-        found = finder.find(cells["path"]) if cells["path"] else None
-        if any(cell.strip() for cell in row[len(header) :]):
-            problem = f'there are more cells than columns. Put quotes around a cell that holds "{delimiter}".'
-        elif not cells["path"]:
-            problem = "the path is empty."
-        elif found is None:
-            problem = f'"{cells["path"]}" does not exist. Paths are relative to the manifest\'s folder.'
-        audio, origin = found or path.parent / cells["path"], f"{path}, row {number}"
-        clips.append(Clip(audio, unguarded(cells["word"]), cells["speaker"], start_s, end_s, origin, problem))
+    table = read_table(path)
+    columns = find_columns(table.where, table.header, labelled)
+    finders = [FileFinder(path.parent), *[FileFinder(path.parent / "clips")] * is_common_voice(table.header)]
+    clips = []
+    for origin, row in table.rows:
+        cells = {role: row[column.index].strip() if column.index < len(row) else "" for role, column in columns.items()}
+        if cells.get("channel") == "0" and columns["channel"].first == 1:  # every other row would be one channel out
+            raise CorpusError(f"{origin}: there is no channel 0. Count the channels from 1, or write left or right.")
+        written, word, speaker = cells["path"], unguarded(cells.get("word", "")), cells.get("speaker")
+        found = next(filter(None, (finder.find(written) for finder in finders)), None) if written else None
+        try:
+            if any(cell.strip() for cell in row[len(table.header) :]):
+                raise CorpusError(
+                    f'there are more cells than columns. Put quotes around a cell that holds "{table.delimiter}".'
+                )
+            start_s, end_s = _span(cells, columns, decimal_comma=table.delimiter == ";")
+            channel, problem = _channel(cells, columns), ""
+        except CorpusError as error:
+            start_s, end_s, channel, problem = None, None, None, str(error)
+        if not (found or problem):
+            missing = f'"{written}" does not exist. Paths are relative to the manifest\'s folder.'
+            problem = missing if written else "the path is empty."
+        # A duration by itself is the whole file's, as some other decoder measured it.
+        overshoot_s = WIDE_OVERSHOOT_S if not start_s and not cells.get("end") else OVERSHOOT_S
+        audio = found or path.parent / written
+        clips.append(
+            Clip(audio, word, speaker, start_s, end_s, origin, problem, channel=channel, overshoot_s=overshoot_s)
+        )
     return clips
 
 
-def _rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    number = 0
-    try:
-        for number, row in enumerate(csv.reader(io.StringIO(text, ""), delimiter=delimiter, skipinitialspace=True), 1):
-            if any(
-                delimiter in cell and "\n" in cell and re.search(r"\n\S+\.\w{2,4}" + re.escape(delimiter), cell)
-                for cell in row
-            ):
-                raise csv.Error("a quotation mark is never closed, so the rows below run into this one")
-            yield number, row
-    except csv.Error as error:
-        raise CorpusError(f"{path}, near row {number}: {error}.") from error
+def _span(cells: dict[str, str], columns: dict[str, Column], decimal_comma: bool) -> tuple[float | None, float | None]:
+    def seconds(role: str) -> float | None:
+        unit_s = columns[role].unit_s if role in columns else 1
+        value = parse_time(cells.get(role, ""), decimal_comma=decimal_comma)
+        return value and value * unit_s
+
+    start_s, end_s, duration_s = map(seconds, ("start", "end", "duration"))
+    if duration_s is not None:
+        reached_s = (start_s or 0) + duration_s
+        if end_s is not None and abs(end_s - reached_s) > 2 * OVERSHOOT_S:
+            raise CorpusError(f"the clip ends at {end_s:g} s, but its duration takes it to {reached_s:g} s.")
+        end_s = reached_s if end_s is None else end_s
+    check_span(start_s, end_s)
+    return start_s, end_s
 
 
-def _key(cell: str) -> str:
-    return re.sub(r"[\W_]", "", clean_label(cell).casefold())
-
-
-def _find_header(path: Path, text: str) -> tuple[str, int, list[str]]:
-    """The delimiter and row that show the most known columns, a path among them."""
-    known = {alias for aliases in _COLUMNS.values() for alias in aliases}
-    top = text[:100_000]
-    candidates = [
-        (len(known & set(map(_key, row))), -number, delimiter, row)
-        for delimiter in ",;\t|"
-        for number, row in enumerate(
-            islice(csv.reader(io.StringIO(top, ""), delimiter=delimiter, skipinitialspace=True), _TITLE_ROWS), 1
-        )
-        if set(map(_key, row)) & set(_COLUMNS["path"])
-    ]
-    if not candidates:
-        raise CorpusError(f'{path}: no header row has a "path" column. A manifest starts with: path,word,speaker')
-    _, number, delimiter, row = max(candidates, key=lambda candidate: candidate[:2])
-    return delimiter, -number, row
-
-
-def _find_columns(where: str, header: list[str], labelled: bool) -> dict[str, int]:
-    keys, columns = list(map(_key, header)), {}
-    for name, aliases in _COLUMNS.items():
-        found = [i for i, key in enumerate(keys) if key == name] or [i for i, key in enumerate(keys) if key in aliases]
-        if len(found) > 1 and (labelled or name != "word"):
-            both = " and ".join(f'"{header[i]}"' for i in found)
-            raise CorpusError(f'{where}: {both} could each be the {name}. Name exactly one column "{name}".')
-        if found:
-            columns[name] = found[0]
-    if labelled and "word" not in columns:
-        raise CorpusError(f'{where}: there is no "word", "label" or "text" column.')
-    return columns
+def _channel(cells: dict[str, str], columns: dict[str, Column]) -> int | None:
+    text = cells.get("channel", "").casefold()
+    if text in _SIDES:
+        return _SIDES[text]
+    if not (text.isdecimal() and len(text) < 4):
+        raise CorpusError(f'"{cells["channel"]}" is not a channel. Write its number, or left or right.')
+    return int(text) + 1 - columns["channel"].first

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wordshape.arrays import Floats
-from wordshape.audio import RATE, load_audio
+from wordshape.audio import RATE, load_audio, other_channels
 from wordshape.errors import AudioError
+from wordshape.names import OVERSHOOT_S
 
 UNKNOWN = "_unknown"
 """The label of recordings that are none of the words."""
@@ -36,6 +37,8 @@ class Clip:
     origin: str = ""  # where it was listed, such as "words.csv, row 14"
     problem: str = ""  # why its row is bad. A bad row stays in its corpus, so that it cannot be dropped unseen.
     rate: float = RATE
+    channel: int | None = None  # counted from 1; None mixes them
+    overshoot_s: float = OVERSHOOT_S  # how far `end_s` may lie past the end of the recording
 
     def __post_init__(self) -> None:
         if isinstance(self.audio, str):
@@ -59,9 +62,20 @@ class Clip:
             raise AudioError(self.locate(self.problem))
         try:
             audio = self.audio() if callable(self.audio) else self.audio
-            return load_audio(audio, self.rate, start_s=self.start_s, end_s=self.end_s)
+            return load_audio(
+                audio,
+                self.rate,
+                start_s=self.start_s,
+                end_s=self.end_s,
+                channel=self.channel,
+                overshoot_s=self.overshoot_s,
+            )
         except AudioError as error:
             raise type(error)(self.locate(str(error))) from error
+
+    def other_channels(self) -> str:
+        """What else its file holds, for when there is no speech in what was read. Empty if nothing."""
+        return other_channels(self.audio) if isinstance(self.audio, Path) and self.channel is None else ""
 
     def locate(self, text: str) -> str:
         """The text, after where the clip was listed."""

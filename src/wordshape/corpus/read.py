@@ -2,40 +2,45 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
-from wordshape.corpus.annotations import is_annotation, read_annotation
-from wordshape.corpus.folders import has_audio_suffix, is_recording, list_files, read_folder
+from wordshape.corpus.annotations import is_annotation, pair_up
+from wordshape.corpus.clues import WORKBOOKS
+from wordshape.corpus.folders import has_audio_suffix, is_recording, list_files
 from wordshape.corpus.kaldi import read_kaldi
+from wordshape.corpus.layouts import read_layout
 from wordshape.corpus.manifest import read_manifest
 from wordshape.corpus.model import Clip, Corpus
+from wordshape.corpus.rows import TABLE_SUFFIXES
 from wordshape.errors import CorpusError
 
 CorpusLike: TypeAlias = Corpus | str | os.PathLike[str]
 
-_MANIFESTS = (".csv", ".tsv")
 
-
-def read_corpus(source: CorpusLike, *, pattern: str | None = None, tier: str | None = None) -> Corpus:
+def read_corpus(
+    source: CorpusLike, *, pattern: str | None = None, tier: str | None = None, channel: int | None = None
+) -> Corpus:
     """Read a folder, a manifest, a Kaldi data directory, or a long recording with its labels.
 
-    `pattern` describes names that hold the labels, such as "{word}_{speaker}_{take}". `tier` names the TextGrid tier
-    that holds the words. A `Corpus` is returned as it is.
+    `pattern` describes names that hold the labels, such as "{word}_{speaker}_{take}". `tier` names the TextGrid or
+    ELAN tier that holds the words. `channel`, counted from 1, is for the clips that do not name their own. A `Corpus`
+    keeps its labels.
     """
     if isinstance(source, Corpus):
-        return source
+        return source if channel is None else Corpus(_on_channel(source, channel))
     path = Path(source)
     try:
-        clips = _read_folder(path, pattern, tier) if path.is_dir() else _read_file(path, tier)
+        clips = read_layout(path, pattern, tier) if path.is_dir() else _read_file(path, tier)
     except OSError as error:
         raise CorpusError(f'"{error.filename or path}" cannot be read: {error.strerror}.') from error
     if not clips:
         raise CorpusError(f'"{path}" has no recordings.')
-    return Corpus(clips)
+    return Corpus(_on_channel(clips, channel))
 
 
-def read_inputs(paths: Iterable[Path]) -> list[Clip]:
+def read_inputs(paths: Iterable[Path], channel: int | None = None) -> list[Clip]:
     """The clips to recognise in audio files, folders and manifests, in order. What cannot be read is a bad clip."""
     clips: list[Clip] = []
     for path in paths:
@@ -45,12 +50,16 @@ def read_inputs(paths: Iterable[Path]) -> list[Clip]:
             clips.append(Clip(path, problem=str(error)))
         except OSError as error:
             clips.append(Clip(path, problem=f'"{path}" cannot be read: {error.strerror}.'))
-    return clips
+    return _on_channel(clips, channel)
+
+
+def _on_channel(clips: Iterable[Clip], channel: int | None) -> list[Clip]:
+    return [clip if channel is None or clip.channel else replace(clip, channel=channel) for clip in clips]
 
 
 def _read_input(path: Path) -> list[Clip]:
     if not path.is_dir():
-        return read_manifest(path, labelled=False) if path.suffix.lower() in _MANIFESTS else [Clip(path)]
+        return read_manifest(path, labelled=False) if path.suffix.lower() in TABLE_SUFFIXES else [Clip(path)]
     if (path / "wav.scp").is_file():
         return read_kaldi(path, labelled=False)
     return [Clip(file) for file in list_files(path) if is_recording(file.name)]
@@ -61,56 +70,15 @@ def _read_file(path: Path, tier: str | None) -> list[Clip]:
         raise CorpusError(f'"{path}" does not exist.')
     if path.name == "wav.scp":
         return read_kaldi(path.parent)
-    if path.suffix.lower() in (".xls", ".xlsx", ".ods", ".numbers"):
+    if path.suffix.lower() in WORKBOOKS:
         raise CorpusError(f'"{path}" is a workbook. Save it as CSV ("CSV UTF-8" in Excel).')
     if not has_audio_suffix(path) and not is_annotation(path):
         return read_manifest(path)
     beside = sorted(file for file in path.parent.iterdir() if file.stem == path.stem and file.is_file())
-    labels = _labels_by_recording([path] if is_annotation(path) else beside)
     recordings = [path] if has_audio_suffix(path) else list(filter(has_audio_suffix, beside))
-    if len(recordings) != 1 or not labels:
+    pairs = pair_up(list(filter(is_annotation, beside)) if has_audio_suffix(path) else [path], recordings)
+    if not pairs or len(pairs[0].recordings) > 1:
         raise CorpusError(
-            f'"{path}" needs one recording, and a TextGrid or Audacity labels of the same name beside it.'
+            f'"{path}" needs one recording, and a TextGrid, ELAN file or Audacity labels of the same name beside it.'
         )
-    return read_annotation(labels[path.with_suffix("")], recordings[0], None, tier)
-
-
-def _read_folder(folder: Path, pattern: str | None, tier: str | None) -> list[Clip]:
-    if (folder / "wav.scp").is_file():
-        return read_kaldi(folder)
-    files = list_files(folder)
-    if pattern is not None:
-        return read_folder(folder, files, pattern)
-    audio = list(filter(has_audio_suffix, files))
-    one_place = len({file.parent for file in audio}) <= 1
-    stems = {file.with_suffix("") for file in audio}
-    labels = _labels_by_recording([file for file in files if file.with_suffix("") in stems])
-    if labels and (one_place or len(labels) == len(stems)):
-        return [clip for file in audio for clip in _annotated(folder, file, labels.get(file.with_suffix("")), tier)]
-    for manifest in (file for file in files if file.parent == folder and file.suffix.lower() in _MANIFESTS):
-        try:
-            clips = read_manifest(manifest)
-        except CorpusError:
-            continue  # some other table
-        if set(audio) <= {clip.audio for clip in clips if isinstance(clip.audio, Path)}:
-            return clips
-        if one_place:
-            raise CorpusError(
-                f'"{manifest}" lists only some of the recordings in "{folder}". To use those, give that file.'
-            )
-    return read_folder(folder, files, None)
-
-
-def _labels_by_recording(files: list[Path]) -> dict[Path, Path]:
-    """A TextGrid wins over Audacity labels of the same name."""
-    ordered = sorted(filter(is_annotation, files), key=lambda file: file.suffix.lower() == ".textgrid")
-    return {file.with_suffix(""): file for file in ordered}
-
-
-def _annotated(folder: Path, recording: Path, labels: Path | None, tier: str | None) -> list[Clip]:
-    if labels is None:
-        return [Clip(recording, problem=f'"{recording}" has no TextGrid or Audacity labels beside it.')]
-    try:
-        return read_annotation(labels, recording, None if recording.parent == folder else recording.parent.name, tier)
-    except CorpusError as error:
-        return [Clip(recording, problem=str(error))]
+    return pairs[0].clips(None, tier)
