@@ -1,6 +1,7 @@
 """Reading a training corpus, with an account of every clip that is not used."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -10,6 +11,7 @@ from wordshape.arrays import Floats, Ints
 from wordshape.corpus import UNKNOWN, Clip, Corpus
 from wordshape.errors import AudioError, CorpusError
 from wordshape.frontend import Utterance, find_utterance
+from wordshape.frontend.repeats import find_repeats
 from wordshape.names import MAX_WORDS
 from wordshape.parallel import MANY_CLIPS, Progress, spread
 from wordshape.recognizer.advice import Note
@@ -22,7 +24,8 @@ _CLIPPED_SHARE = 0.01  # of the samples, at the peak
 class Takes(Generic[Features]):
     """Iterate once for the features of each usable clip. Then `clips`, `labels`, `words` and `notes` describe them.
 
-    Bad rows stop the iteration only at its end, so that one error lists them all.
+    A recording that holds its word several times becomes a clip for each. Bad rows stop the iteration only at its
+    end, so that one error lists them all.
     """
 
     def __init__(
@@ -41,22 +44,23 @@ class Takes(Generic[Features]):
         read = spread(
             partial(_read, self._extract), clips, stage="Reading", progress=self._progress, fork=len(clips) > MANY_CLIPS
         )
-        for clip, (features, note) in zip(self._corpus, read, strict=True):
-            if note and note.kind == "skipped":
-                problems.append(note.text)
-            elif note:
-                self.notes.append(note)
-            if features is not None:
+        for reading in read:
+            problems += [note.text for note in reading.notes if note.kind == "skipped"]
+            self.notes += [note for note in reading.notes if note.kind != "skipped"]
+            for clip, features in reading.takes:
                 self.clips.append(clip)
                 yield features
         if problems and not self._skip_bad:
             raise CorpusError.listing(problems)
         self.notes += [Note("skipped", f"Skipped {problem}") for problem in problems]
         self.words = Corpus(self.clips).words
-        if not self._skip_bad and (lost := sorted(set(self._corpus.words) - set(self.words))):
-            raise CorpusError.listing([f'No recording of "{word}" has any speech in it.' for word in lost])
+        silent = [note for note in self.notes if note.kind == "silent" and note.words[0] not in self.words]
+        if not self._skip_bad and (lost := {note.words[0]: note.text for note in silent}):
+            raise CorpusError.listing(
+                [f'No recording of "{word}" has any speech in it. {lost[word]}' for word in sorted(lost)]
+            )
         if not self.words:
-            raise CorpusError("\n".join(["There is no usable recording of any word.", *problems]))
+            raise CorpusError("There is no usable recording of any word.", *problems, *(note.text for note in silent))
 
     @property
     def labels(self) -> Ints:
@@ -65,19 +69,50 @@ class Takes(Generic[Features]):
         return np.array([index[clip.word] for clip in self.clips])
 
 
-def _read(extract: Callable[[Utterance], Features], clip: Clip) -> tuple[Features | None, Note | None]:
+@dataclass
+class _Reading(Generic[Features]):
+    takes: list[tuple[Clip, Features]] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+
+
+def _read(extract: Callable[[Utterance], Features], clip: Clip) -> _Reading[Features]:
     if not clip.word and not clip.problem:
-        return None, Note("skipped", f"{clip.title} has no word.")
+        return _Reading(notes=[Note("skipped", f"{clip.title} has no word.")])
     try:
         utterance = find_utterance(clip.load())
+        if clip.word == UNKNOWN:
+            return _Reading([(clip, extract(utterance))] if utterance else [])
+        if utterance is None:
+            return _Reading(notes=[_note("silent", clip, f"seems silent, and was left out. {clip.other_channels()}")])
+        takes, notes = _divide(clip, utterance)
     except AudioError as error:
-        return None, Note("skipped", str(error))
-    note = None
-    if clip.word != UNKNOWN and utterance is None:
-        note = Note("silent", f"{clip.title} seems silent, and was left out.", (clip.word,), clip.name)
-    elif clip.word != UNKNOWN and utterance and _is_clipped(utterance.speech):
-        note = Note("clipped", f"{clip.title} is clipped: record it more quietly.", (clip.word,), clip.name)
-    return None if utterance is None else extract(utterance), note
+        return _Reading(notes=[Note("skipped", str(error))])
+    if _is_clipped(utterance.speech):
+        notes.append(_note("clipped", clip, "is clipped: record it more quietly."))
+    return _Reading([(take, extract(speech)) for take, speech in takes], notes)
+
+
+def _divide(clip: Clip, utterance: Utterance) -> tuple[list[tuple[Clip, Utterance]], list[Note]]:
+    """A clip that was given a start has been cut by its labels, and is one take."""
+    if clip.start_s is not None:
+        return [(clip, utterance)], []
+    repeats = find_repeats(utterance, clip.word)
+    parts = [replace(clip, start_s=start_s, end_s=end_s) for start_s, end_s in repeats.takes]
+    if takes := [(part, speech) for part in parts if (speech := find_utterance(part.load()))]:
+        text = f'holds "{clip.word}" {len(takes)} times, and was learnt as {len(takes)} takes.'
+        text += "".join(f" The sound at {at:.1f} s is unlike them, and was left out." for at in repeats.strays)
+        return takes, [_note("split", clip, text)]
+    if repeats.n_sounds <= len(clip.word.split()):
+        return [(clip, utterance)], []
+    text = (
+        f"has {repeats.n_sounds} different sounds with pauses between, and was learnt as one take. If they are several "
+        "takes, give each a file or a label."
+    )
+    return [(clip, utterance)], [_note("pauses", clip, text)]
+
+
+def _note(kind: str, clip: Clip, text: str) -> Note:
+    return Note(kind, f"{clip.title} {text}".rstrip(), (clip.word,), clip.name)
 
 
 def _is_clipped(samples: Floats) -> bool:

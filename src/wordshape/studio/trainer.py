@@ -104,4 +104,6 @@ class Trainer:
 def _plainly(note: Note) -> str:
     if note.kind == "mislabelled":
         return f"This take sounds like “{note.words[1]}”. Listen to it, and delete it if it is wrong."
+    if note.kind in ("split", "pauses"):
+        return note.text.replace(f'"{note.clip}"', "This recording", 1)
     return _PLAINLY.get(note.kind, note.text)
