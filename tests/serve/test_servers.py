@@ -3,6 +3,8 @@ import json
 import os
 import socket
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import numpy as np
@@ -18,10 +20,12 @@ from wyoming.info import Describe, Info
 
 from wordshape import Listener
 from wordshape.audio import wav_bytes
+from wordshape.serve import make_app, transport
 from wordshape.synth import speak
 
 CLIP = wav_bytes(speak(WORDS[0], STRANGER))
 IMPATIENT = [sys.executable, "-c", "import wordshape.serve.limits as l; l.IDLE_S = 2; import wordshape.__main__"]
+HASTY = [sys.executable, "-c", "import wordshape.serve.limits as l; l.GRACE_S = 1; import wordshape.__main__"]
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +67,7 @@ def test_health_and_the_api_pages(server, plain):
         ({"content": wav_bytes(np.zeros(16000 * 31))}, 413),
         ({"content": [bytes(2**20)] * 33}, 413),
         ({"files": {"file": CLIP}}, 415),
+        ({"content": CLIP, "params": {"channel": 2}}, 400),
         ({"content": CLIP, "params": {"sensitivity": 7}}, 422),
         ({"content": CLIP, "headers": {"Host": "other.example"}}, 403),
         ({"content": CLIP, "headers": {"Origin": "https://other.example"}}, 403),
@@ -121,6 +126,48 @@ def test_the_token_is_checked_and_sigterm_stops_it_cleanly(model_file):
         with connect(f"{address}?token=s3"), socket.create_connection(("127.0.0.1", server.ports["tcp"])):
             server.terminate()
             assert server.wait(30) == 0 and server.stderr.read() == ""
+
+
+def test_sigterm_tells_a_slow_upload_that_the_server_is_stopping(model_file):
+    with (
+        serving("serve", model_file, "--port", 0, command=HASTY) as server,
+        socket.create_connection(("127.0.0.1", server.ports["http"]), timeout=30) as slow,
+    ):
+        slow.sendall(
+            b"POST /recognize HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: 99\r\n\r\n"
+        )
+        assert slow.recv(999).startswith(b"HTTP/1.1 100")
+        server.terminate()
+        assert slow.recv(12) == b"HTTP/1.1 503"
+        assert server.wait(30) == 0 and server.stderr.read() == ""
+
+
+def test_work_for_clients_that_have_gone_is_dropped(plain, monkeypatch):
+    started, stopped = threading.Event(), []
+
+    def endless(body, channel, stop):
+        started.set()
+        stopped.append(stop.wait(20))
+
+    async def abandon(app):
+        messages = [{"type": "http.disconnect"}, {"type": "http.request", "body": CLIP}]
+
+        async def receive():
+            while len(messages) == 1 and not started.is_set():
+                await asyncio.sleep(0.01)
+            return messages.pop()
+
+        scope = {"type": "http", "method": "POST", "path": "/recognize", "query_string": b""}
+        await app(scope | {"headers": [(b"host", b"localhost")]}, receive, lambda message: asyncio.sleep(0))
+
+    async def crowd():
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(1))
+        app = make_app(plain)
+        await asyncio.gather(*(abandon(app) for _ in range(12)))
+
+    monkeypatch.setattr(transport, "load_audio", endless)
+    asyncio.run(crowd())
+    assert all(stopped) and 0 < len(stopped) < 12
 
 
 def converse(server, events):

@@ -1,3 +1,5 @@
+import mimetypes
+
 import pytest
 from fastapi.testclient import TestClient
 from support import STRANGER, write_wav
@@ -94,3 +96,15 @@ def test_a_word_said_as_the_tab_closes_is_kept(studio):
         socket.send_bytes(CLIP[44:] + bytes(32000) + CLIP[44:])
         socket.receive_json()
     assert contents(studio)["go"] == 2
+
+
+def test_scripts_keep_their_type_whatever_the_registry_says(studio, monkeypatch):
+    mimetypes.init()
+    for suffix in (".js", ".css", ".html"):
+        mimetypes.add_type("text/plain", suffix)
+    try:
+        types = [studio.get(path).headers["content-type"].split(";")[0] for path in ("/main.js", "/studio.css", "/")]
+    finally:
+        monkeypatch.setattr(mimetypes, "_db", None)
+        mimetypes.init()
+    assert types == ["text/javascript", "text/css", "text/html"]

@@ -3,6 +3,7 @@
 import asyncio
 from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from importlib.resources import files
 from typing import Annotated, Any
@@ -10,12 +11,13 @@ from typing import Annotated, Any
 from fastapi import FastAPI, Query, Request, WebSocket
 from fastapi.responses import HTMLResponse, JSONResponse
 
+from wordshape.audio import RATE
 from wordshape.listen import Listener
 from wordshape.names import MAX_CLIP_S, PAUSE_S
 from wordshape.recognizer import Recognizer
 from wordshape.serve import limits
 from wordshape.serve.guard import Guard
-from wordshape.serve.transport import read_body, read_stream, reply_to_errors, talking
+from wordshape.serve.transport import read_clip, read_stream, reply_to_errors, talking, while_wanted
 
 _STREAMS = (
     "For a stream, open a WebSocket to /stream?rate=16000 and send 16-bit little-endian samples in binary messages. "
@@ -27,6 +29,7 @@ _AUDIO_BODY = {
 }
 
 Sensitivity = Annotated[float | None, Query(ge=0, le=1, description="Higher accepts more.")]
+Channel = Annotated[int | None, Query(ge=1, description="Use this channel alone, counted from 1.")]
 
 
 @dataclass
@@ -59,6 +62,7 @@ _REFUSALS = {
     408: "The body came too slowly.",
     413: f"The file is over {limits.MAX_BODY_BYTES >> 20} MB or {MAX_CLIP_S} s.",
     422: "A parameter is out of range.",
+    503: "The server is stopping, or has too many connections.",
 }
 _REPLIES: dict[int | str, dict[str, Any]] = {
     200: {"model": Recognition, "description": "The result."},
@@ -81,9 +85,10 @@ def make_app(recognizer: Recognizer, token: str | None = None) -> FastAPI:
         return other
 
     @app.post("/recognize", responses=_REPLIES, openapi_extra=_AUDIO_BODY)
-    async def recognize(request: Request, sensitivity: Sensitivity = None) -> JSONResponse:
+    async def recognize(request: Request, sensitivity: Sensitivity = None, channel: Channel = None) -> JSONResponse:
         """Say which word an audio file is. The body is the file, in any common format."""
-        result = await asyncio.to_thread(tuned(sensitivity).recognize, await read_body(request))
+        samples = await read_clip(request, channel)
+        result = await while_wanted(request, partial(tuned(sensitivity).recognize, samples, RATE))
         return JSONResponse(result.to_json())
 
     @app.websocket("/stream")

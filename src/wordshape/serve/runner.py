@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import uvicorn
-from starlette.types import ASGIApp
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from wordshape.errors import SetupError
@@ -58,12 +59,51 @@ class _Impatient(H11Protocol):
             self.transport.close()
 
 
+class _Closing:
+    """uvicorn answers a request that outlasts its shutdown with a 500 and a traceback. This gets there first."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+        self._waits: set[asyncio.Timeout] = set()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        answered = False
+
+        async def noting(message: Message) -> None:
+            nonlocal answered
+            answered = True
+            await send(message)
+
+        self._waits.add(wait := asyncio.timeout(None))
+        try:
+            async with wait:
+                await self._app(scope, receive, noting)
+        except TimeoutError:
+            if not wait.expired():
+                raise
+            if not answered:
+                refusal = JSONResponse({"error": "The server is stopping."}, 503, {"Connection": "close"})
+                await refusal(scope, receive, send)
+        finally:
+            self._waits.discard(wait)
+
+    async def follow(self, server: uvicorn.Server) -> None:
+        while not server.should_exit:
+            await asyncio.sleep(0.1)
+        await asyncio.sleep(limits.GRACE_S)
+        for wait in self._waits:
+            wait.reschedule(0)
+
+
 async def serve_http(app: ASGIApp, listening: socket.socket) -> None:
-    """Serve until SIGTERM or Ctrl-C, let requests in progress finish, and return."""
+    """Serve until SIGTERM or Ctrl-C, give requests in progress a few seconds to finish, and return."""
     # Recognition runs in these threads. There are spare ones, so that a long clip does not hold up short ones.
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(N_CORES + 2))
+    closing = _Closing(app)
     config = uvicorn.Config(
-        app,
+        closing,
         http=_Impatient,
         log_level="error",
         access_log=False,
@@ -71,11 +111,13 @@ async def serve_http(app: ASGIApp, listening: socket.socket) -> None:
         proxy_headers=False,
         limit_concurrency=limits.MAX_CONNECTIONS,
         timeout_keep_alive=round(limits.IDLE_S),
-        timeout_graceful_shutdown=5,
+        timeout_graceful_shutdown=round(limits.GRACE_S) + 3,
         ws_max_size=limits.MAX_MESSAGE_BYTES,
         ws_per_message_deflate=False,
     )
     server = uvicorn.Server(config)
     for number in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises the signal again when it has stopped
         signal.signal(number, server.handle_exit)
+    following = asyncio.create_task(closing.follow(server))
     await server.serve([listening])
+    following.cancel()

@@ -1,8 +1,11 @@
 """Reading bodies and streams within the limits, and turning errors into replies."""
 
 import asyncio
-from collections.abc import AsyncIterator
+import threading
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import TypeVar
 
 from fastapi import FastAPI, Request, WebSocket, WebSocketDisconnect
 from fastapi.exceptions import RequestValidationError
@@ -11,9 +14,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from wordshape.arrays import Floats
-from wordshape.audio import Pcm
+from wordshape.audio import Pcm, load_audio
 from wordshape.errors import InputError, TooLongError, WordshapeError
 from wordshape.serve import limits
+
+Output = TypeVar("Output")
 
 
 def reply_to_errors(app: FastAPI) -> None:
@@ -34,7 +39,29 @@ def reply_to_errors(app: FastAPI) -> None:
         app.add_exception_handler(kind, reply)
 
 
-async def read_body(request: Request) -> bytes:
+async def read_clip(request: Request, channel: int | None = None) -> Floats:
+    """The samples of the audio file that is the body."""
+    body, stop = await _read_body(request), threading.Event()
+    try:
+        return await while_wanted(request, partial(load_audio, body, channel=channel, stop=stop))
+    finally:
+        stop.set()
+
+
+async def while_wanted(request: Request, work: Callable[[], Output]) -> Output:
+    """Do the work in a thread, unless the client, whose body has been read, goes before its turn comes."""
+    working, leaving = asyncio.ensure_future(asyncio.to_thread(work)), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([working, leaving], return_when=asyncio.FIRST_COMPLETED)
+        if not working.done():
+            raise ClientDisconnect
+        return working.result()
+    finally:
+        working.cancel()
+        leaving.cancel()
+
+
+async def _read_body(request: Request) -> bytes:
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise HTTPException(415, "Send the audio file itself as the body, as `curl --data-binary @FILE` does.")
     too_large = TooLongError(f"The limit for a file is {limits.MAX_BODY_BYTES >> 20} MB.")

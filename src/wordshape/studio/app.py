@@ -10,27 +10,38 @@ from typing import Any
 from fastapi import FastAPI, Request, Response, WebSocket
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.types import Scope
 
 from wordshape.arrays import Floats
-from wordshape.audio import RATE, load_audio, wav_bytes
+from wordshape.audio import RATE, wav_bytes
 from wordshape.corpus import Clip
 from wordshape.errors import InputError
 from wordshape.frontend import find_utterance
 from wordshape.listen import Heard, Listener, Segment, Segmenter
 from wordshape.serve.guard import Guard
-from wordshape.serve.transport import read_body, read_stream, reply_to_errors, talking
+from wordshape.serve.transport import read_clip, read_stream, reply_to_errors, talking
 from wordshape.studio import pictures
 from wordshape.studio.library import Library
 from wordshape.studio.trainer import Trainer
 
 _PAUSE_S = 0.6  # longer than a listener's, since a take that is cut in two teaches the wrong thing
 _REMEMBERED = 30  # sounds that were tried, and can still be filed
+# Windows' registry, which Python asks, may call a script plain text. A browser then refuses to run it.
+_TYPES = {".css": "text/css", ".html": "text/html", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
+
+
+class _Page(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        if isinstance(response, FileResponse):
+            response.headers["Content-Type"] = f"{_TYPES[Path(response.path).suffix]}; charset=utf-8"
+        return response
 
 
 def make_app(folder: Path, frontend: str | None = None, encoder: Path | None = None) -> FastAPI:
@@ -49,7 +60,7 @@ def make_app(folder: Path, frontend: str | None = None, encoder: Path | None = N
     _add_teaching(app, library)
     _add_training(app, library, trainer)
     _add_trying(app, library, trainer)
-    app.mount("/", StaticFiles(packages=[("wordshape.studio", "static")], html=True))
+    app.mount("/", _Page(packages=[("wordshape.studio", "static")], html=True))
     return app
 
 
@@ -68,7 +79,7 @@ def _add_teaching(app: FastAPI, library: Library) -> None:
 
     @app.post("/api/takes")
     async def add_take(request: Request, word: str, speaker: str = "") -> dict[str, str]:
-        samples = await asyncio.to_thread(load_audio, await read_body(request))
+        samples = await read_clip(request)
         return {"id": library.id_of(await asyncio.to_thread(library.add_take, word, speaker, samples))}
 
     @app.get("/api/takes")
@@ -141,7 +152,7 @@ def _add_trying(app: FastAPI, library: Library, trainer: Trainer) -> None:
 
     @app.post("/api/try")
     async def try_file(request: Request) -> dict[str, Any]:
-        samples = await asyncio.to_thread(load_audio, await read_body(request))
+        samples = await read_clip(request)
         return await asyncio.to_thread(lambda: show(Heard(trainer.recognizer.recognize(samples, RATE), samples)))
 
     @app.websocket("/api/listen")
