@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import CHILD, STRANGER, WORDS, run, write_wav
+from support import CHILD, STRANGER, WORDS, encode, run, write_wav
 
 import wordshape
 from wordshape.synth import speak
@@ -114,3 +114,21 @@ def test_it_runs_from_an_install_where_nothing_can_be_written(model_file, tmp_pa
     done = run("recognize", model_file, clip, env=env)
     assert f"\t{WORDS[0]}\t" in done.stdout and "Compiling" in done.stderr
     assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_a_file_name_cannot_forge_a_line(model_file, tmp_path):
+    good = write_wav(tmp_path / "a\tstop\t0.99\nb\u2028.wav", speak(WORDS[0], STRANGER))
+    done = run("recognize", model_file, good, tmp_path / "gone\nerror: forged")
+    (line,), (error,) = done.stdout.splitlines(), done.stderr.splitlines()
+    assert line.split("\t")[:2] == [rf"{tmp_path}/a\tstop\t0.99\nb\u2028.wav", WORDS[0]] and r"gone\nerror" in error
+
+
+def test_timecode_on_one_channel_is_pointed_out_and_can_be_left_out(model_file, tmp_path):
+    word = speak(WORDS[0], STRANGER)
+    timecode = 0.9 * np.sign(np.sin(np.arange(len(word)) * np.pi / 4 + 0.1))
+    (tmp_path / "words" / WORDS[0]).mkdir(parents=True)
+    path = encode(tmp_path / "words" / WORDS[0] / "a.wav", np.stack([timecode, word / 50]), layout="stereo")
+    train = ["train", tmp_path / "words", "-o", tmp_path / "m", "--frontend", "mfcc"]
+    for command in (["recognize", model_file, path], ["listen", model_file, "--input", path], train):
+        assert "It has 2 channels" in run(*command).stderr
+        assert WORDS[0] in run(*command, "--channel", 2).stdout.replace(str(path), "")

@@ -1,6 +1,7 @@
 """CSV files that are safe to open in a spreadsheet."""
 
 import csv
+import io
 import os
 from collections.abc import Iterable, Sequence
 
@@ -8,11 +9,16 @@ from wordshape.files import replacing
 
 
 def write_csv(path: str | os.PathLike[str], header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """UTF-8 with the mark that Excel needs. Text that would be run as a formula gets an apostrophe before it."""
-    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(_inert, header))
-        writer.writerows(map(_inert, row) for row in rows)
+    with replacing(path) as draft:
+        draft.write_text(csv_text(header, rows), "utf-8", "replace", newline="")
+
+
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """With the byte-order mark that Excel needs. Text that would be run as a formula gets an apostrophe before it."""
+    writer = csv.writer(text := io.StringIO())
+    writer.writerow(map(_inert, header))
+    writer.writerows(map(_inert, row) for row in rows)
+    return f"\ufeff{text.getvalue()}"
 
 
 def unguarded(cell: str) -> str:

@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 
 import numpy as np
@@ -89,3 +90,17 @@ def test_a_pipe_gives_its_first_word_before_it_is_closed(model_file, raw):
         assert json.loads(process.stdout.readline())["word"] == WORDS[0]
         rest, _ = process.communicate(data[cut:])
     assert [json.loads(line)["word"] for line in rest.splitlines()] == list(WORDS[1:]) and process.returncode == 0
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP, signal.SIGTERM])
+def test_a_signal_ends_the_wait_for_a_quiet_pipe_and_keeps_the_labels(model_file, tmp_path, stop):
+    data = wav_bytes(STREAM[:40_000])
+    command = [*COMMAND, "listen", model_file, "--input", "-", "-o", tmp_path / "a.txt"]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(command, **pipes, preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL)) as process:
+        process.stdin.write(data[:40] + b"\0\0\0\x80" + data[44:])
+        process.stdin.flush()
+        assert WORDS[0] in process.stdout.readline().decode()
+        process.send_signal(stop)
+        assert process.wait(60) == 0 and process.stderr.read() == b""
+    assert WORDS[0] in (tmp_path / "a.txt").read_text()

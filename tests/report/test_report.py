@@ -1,4 +1,6 @@
+import base64
 import warnings
+from xml.etree import ElementTree
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -6,7 +8,7 @@ from support import require
 
 from wordshape import Clip, Result
 from wordshape.evaluate import Evaluation, Outcome
-from wordshape.report import plot_confusions, plot_rejection, plot_speakers, style, write_evaluation
+from wordshape.report import picture, plot_confusions, plot_rejection, plot_speakers, style, write_evaluation
 
 WORDS = ["<script>x</script>", "$a^$", "نعم", "はい", "हाँ"]
 
@@ -45,3 +47,11 @@ def test_the_page_is_self_contained_and_words_stay_text(tmp_path):
     page = (tmp_path / "r.html").read_text("utf-8")
     assert "<script" not in page and "&lt;script&gt;" in page and "نعم" in page
     assert page.count('src="data:audio/wav') == 2 and page.count('src="') == page.count('src="data:')
+
+
+def test_a_control_character_leaves_the_charts_well_formed():
+    word = "a\x01b\uffff"
+    odd = Evaluation((Outcome(Clip(np.zeros(800), word, word), Result(word, word, 0.9, (), 0, 0.05), True),), "")
+    for plot in (plot_confusions, plot_speakers):
+        drawing = ElementTree.fromstring(base64.b64decode(picture(plot(odd), "")[0].partition(",")[2]))
+        assert r"a\x01b\uffff" in "".join(drawing.itertext())

@@ -53,7 +53,7 @@ def main() -> None:
             os._exit(leaving.code)
         raise
     except (WordshapeError, OSError, MemoryError) as error:
-        complain(str(error) or "There is not enough memory.")
+        complain(error)
         sys.exit(2 if isinstance(error, SettingError) else 1)
     finally:
         gc.freeze()  # nor is there any point in collecting them on the way out

@@ -2,12 +2,15 @@
 
 import json
 import logging
-import re
 import sys
 import time
+import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
+
+from wordshape.errors import WordshapeError
+from wordshape.text import visible
 
 if TYPE_CHECKING:
     from wordshape.parallel import Progress
@@ -15,17 +18,12 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _PLAIN_EVERY_S = 10
 
 
-def plain(text: object) -> str:
-    """Text with the codes that would steer a terminal spelled out."""
-    return _CONTROLS.sub(lambda found: f"\\x{ord(found[0]):02x}", str(text))
-
-
-def say(text: str) -> None:
-    print(plain(text), flush=True)
+def say(*cells: str) -> None:
+    """One line, with tabs between the cells and nowhere else."""
+    print("\t".join(map(visible, cells)), flush=True)
 
 
 def say_json(value: Any) -> None:
@@ -35,23 +33,26 @@ def say_json(value: Any) -> None:
 
 
 def remark(text: str) -> None:
-    print(plain(text), file=sys.stderr, flush=True)
+    print(visible(text), file=sys.stderr, flush=True)
 
 
-def complain(text: str) -> None:
-    remark("\n".join(f"error: {line}" for line in text.splitlines()))
+def complain(error: Exception) -> None:
+    for line in error.args if isinstance(error, WordshapeError) else [str(error) or "There is not enough memory."]:
+        remark(f"error: {line}")
 
 
 class Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        remark(self.format(record))
+        remark(record.getMessage())
+        if record.exc_info:
+            traceback.print_exception(record.exc_info[1])
 
 
-def describe(result: "Result") -> str:
+def describe(result: "Result") -> list[str]:
     if result.best is None:
-        return "(no speech)"
+        return ["(no speech)"]
     heard = result.word or f"(unknown; closest is {result.best})"
-    return f"{heard}\t{result.confidence:.2f}"
+    return [heard, f"{result.confidence:.2f}"]
 
 
 def rate(percent: float | None) -> str:
@@ -66,7 +67,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
     shown = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
-        shown.add_row(*(Text(plain(cell)) for cell in row))
+        shown.add_row(*(Text(visible(cell)) for cell in row))
     print()
     Console().print(shown)
 

@@ -3,7 +3,7 @@
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -45,6 +45,7 @@ def listen(
     ] = False,
     raw_rate: Annotated[int | None, Option(help="The pipe is headerless 16-bit mono at this rate.")] = None,
     encoder: options.Encoder = None,
+    channel: options.Channel = None,
 ) -> None:
     """Recognise words from the microphone, a pipe or a long recording."""
     options.check_output(output, model, Path(input) if input else None)
@@ -54,48 +55,59 @@ def listen(
         raise SettingError(f'"{output}" already exists. Move it away, or name another file.')
     if raw_rate and input != "-":
         raise SettingError("--raw-rate goes with --input -.")
-    from wordshape.listen import Listener, write_labels
+    if raw_rate and (channel or 1) > 1:
+        raise SettingError("--raw-rate is for mono audio, which has only channel 1.")
+    from wordshape.audio import other_channels
+    from wordshape.listen import Listener
+    from wordshape.listen.labels import LabelLog
     from wordshape.recognizer import Recognizer
 
-    recognizer, found = Recognizer.load(model, encoder=encoder, sensitivity=sensitivity), []
+    recognizer = Recognizer.load(model, encoder=encoder, sensitivity=sensitivity)
     recognizer.warm_up()
+    recording, n_accepted = None if input == "-" else input, 0
     with ExitStack() as stack:
-        chunks, rate = _open_stream(stack, input, device, raw_rate)
+        chunks, rate = _open_stream(stack, input, device, raw_rate, channel)
         listener = Listener(recognizer, rate, pause_s=pause)
         if input is None:
             chunks = stack.enter_context(level_meter(chunks, lambda: listener.level_db))
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the labels are still written
-        try:
+        _interrupt_on_hangup()
+        log = output and stack.enter_context(LabelLog(output, lambda: listener.seconds, recording, channel))
+        with suppress(KeyboardInterrupt):  # the usual way to stop
             for result in listener.listen(chunks):
+                n_accepted += result.word is not None
                 if result.word is None and not unknown:
                     continue
-                if output:
-                    found.append(result)
+                if log:
+                    log.add(result)
                 if json:
                     say_json(result.to_json(input))
                 else:
-                    say(f"{result.start:.2f}\t{result.end:.2f}\t{describe(result)}")
-        except KeyboardInterrupt:
-            pass  # the usual way to stop
-        finally:
-            if output:
-                write_labels(found, output, duration_s=listener.seconds, recording=None if input == "-" else input)
+                    say(f"{result.start:.2f}", f"{result.end:.2f}", *describe(result))
+    if recording and not (n_accepted or channel) and (others := other_channels(recording)):
+        remark(f'No word was heard in "{recording}". {others}')
+
+
+def _interrupt_on_hangup() -> None:
+    """So that the last labels are still written. `nohup` is left to do its job."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
 
 
 def _open_stream(
-    stack: ExitStack, input: str | None, device: str | None, raw_rate: int | None
+    stack: ExitStack, input: str | None, device: str | None, raw_rate: int | None, channel: int | None
 ) -> "tuple[Iterator[Floats], float]":
     from wordshape.audio import decode_stream, read_raw
 
     if input is None:
         from wordshape.audio.microphone import Microphone
 
-        microphone = stack.enter_context(Microphone(device))
+        microphone = stack.enter_context(Microphone(device, channel))
         remark(f"Listening on {microphone.name}. Ctrl-C stops.")
         return iter(microphone), microphone.rate
     if raw_rate:
         return read_raw(sys.stdin.buffer), raw_rate
-    decoded = decode_stream(sys.stdin.buffer if input == "-" else input)
+    decoded = decode_stream(sys.stdin.buffer if input == "-" else input, channel)
     first, rate = next(decoded, (None, 0))
     if first is None:
         raise AudioError(f'"{input}" holds no audio.')

@@ -24,6 +24,7 @@ def train(
     seed: options.Seed = 0,
     pattern: options.Pattern = None,
     tier: options.Tier = None,
+    channel: options.Channel = None,
     skip_bad: options.SkipBad = False,
     stream_width: options.StreamWidth = 1,
     events: options.Events = 25,
@@ -51,7 +52,9 @@ def train(
         n_mixtures=mixtures,
     )
     with progress_bars() as progress:
-        recognizer.fit(read_corpus(corpus, pattern=pattern, tier=tier), skip_bad=skip_bad, progress=progress)
+        recognizer.fit(
+            read_corpus(corpus, pattern=pattern, tier=tier, channel=channel), skip_bad=skip_bad, progress=progress
+        )
     recognizer.save(output)
     facts = recognizer.describe()
     if json:
@@ -71,24 +74,28 @@ def recognize(
     json: options.Json = False,
     sensitivity: options.Sensitivity = SENSITIVITY,
     encoder: options.Encoder = None,
+    channel: options.Channel = None,
 ) -> None:
     """Say which word each recording is."""
     from wordshape.corpus import read_inputs
     from wordshape.recognizer import Recognizer
 
     recognizer = Recognizer.load(model, encoder=encoder, sensitivity=sensitivity)
-    clips, failed = read_inputs(inputs), False
+    clips, failed = read_inputs(inputs, channel), False
     with progress_bars(wanted=len(clips) > 50) as progress:
         for clip, result in zip(clips, recognizer.recognize_clips(clips, progress=progress), strict=True):
             if isinstance(result, AudioError):
                 failed = True
-                complain(str(result))
+                complain(result)
                 if json:
                     say_json({"path": clip.name, "error": str(result)})
-            elif json:
+                continue
+            if json:
                 say_json(result.to_json(clip.name))
             else:
-                say(f"{clip.name}\t{describe(result)}")
+                say(clip.name, *describe(result))
+            if result.best is None and (others := clip.other_channels()):
+                remark(f"{clip.title} seems silent. {others}")
     raise Exit(int(failed))
 
 
@@ -108,6 +115,7 @@ def evaluate(
     encoder: options.Encoder = None,
     pattern: options.Pattern = None,
     tier: options.Tier = None,
+    channel: options.Channel = None,
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Measure accuracy, with speakers held out."""
@@ -119,7 +127,7 @@ def evaluate(
     if report:
         with options.extra("plot"):
             from wordshape.report import write_evaluation
-    clips = read_corpus(corpus, pattern=pattern, tier=tier)
+    clips = read_corpus(corpus, pattern=pattern, tier=tier, channel=channel)
     with progress_bars() as progress:
         if model:
             recognizer = Recognizer.load(model, encoder=encoder, sensitivity=sensitivity)

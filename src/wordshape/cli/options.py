@@ -14,7 +14,7 @@ from wordshape.errors import InputError, SetupError
 Model = Annotated[Path, Argument(metavar="MODEL", help="A model file from `wordshape train`.")]
 Corpus = Annotated[
     Path,
-    Argument(metavar="CORPUS", help="A folder per word, a manifest, a Kaldi directory, or recordings with TextGrids."),
+    Argument(metavar="CORPUS", help="A folder per word, a manifest, a Kaldi directory, or labelled recordings."),
 ]
 Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="Audio files, folders or manifests.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -35,7 +35,8 @@ FullCovariance = Annotated[bool, Option("--full-covariance", help="Give events f
 DeltaStreams = Annotated[bool, Option("--delta-streams", help="Add streams over the deltas.")]
 Mixtures = Annotated[int, Option(min=1, max=64, help="Gaussians in each word model of gm and lda-lda.")]
 Pattern = Annotated[str | None, Option(help='How names hold the labels, such as "{word}_{speaker}_{take}".')]
-Tier = Annotated[str | None, Option(help="The TextGrid tier that holds the words.")]
+Tier = Annotated[str | None, Option(help="The TextGrid or ELAN tier that holds the words.")]
+Channel = Annotated[int | None, Option(min=1, help="Use this channel alone, counted from 1, and not the mix.")]
 SkipBad = Annotated[bool, Option("--skip-bad", help="Name the bad rows and go on without them.")]
 Port = Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")]
 

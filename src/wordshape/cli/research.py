@@ -19,7 +19,8 @@ def demo() -> None:
     with progress_bars() as progress:
         rows = [(name, rate(adults), rate(children)) for name, adults, children in compare(progress)]
     table(["Method", "Unseen adults", "Children"], rows)
-    say("\nNext: `wordshape studio` to teach it your own words, or `wordshape train --help`.")
+    say()
+    say("Next: `wordshape studio` to teach it your own words, or `wordshape train --help`.")
 
 
 def structure(
@@ -31,6 +32,7 @@ def structure(
     root: options.Root = True,
     full_covariance: options.FullCovariance = False,
     delta_streams: options.DeltaStreams = False,
+    channel: options.Channel = None,
 ) -> None:
     """Compute the structure of recordings."""
     options.check_output(output, *inputs)
@@ -42,17 +44,18 @@ def structure(
     if plot:
         with options.extra("plot"):
             from wordshape.report import write_structure_plot
-    recipe, clips, shapes = Recipe(events, stream_width, root, full_covariance, delta_streams), read_inputs(inputs), []
+    recipe = Recipe(events, stream_width, root, full_covariance, delta_streams)
+    clips, shapes = read_inputs(inputs, channel), []
     with progress_bars() as progress:
         for shape in shapes_of(clips, recipe, progress):
             if isinstance(shape, AudioError):
-                complain(str(shape))
+                complain(shape)
                 continue
             shapes.append(shape)
-            gap = f"\tdistance from the first {structure_distance(shapes[0].edges, shape.edges):.2f}" * (
-                len(shapes) > 1
-            )
-            say(f"{shape.clip.name}\t{shape.start_s:.2f} to {shape.end_s:.2f} s\t{recipe.n_edges} edges{gap}")
+            cells = [shape.clip.name, f"{shape.start_s:.2f} to {shape.end_s:.2f} s", f"{recipe.n_edges} edges"]
+            if len(shapes) > 1:
+                cells.append(f"distance from the first {structure_distance(shapes[0].edges, shape.edges):.2f}")
+            say(*cells)
     if output and shapes:
         save_shapes(shapes, output)
     if plot and shapes:
@@ -84,4 +87,5 @@ def reproduce(
     for finding in findings:
         for line in finding.summary():
             say(line)
-    say(f"\nThe report is {output / 'report.html'}.")
+    say()
+    say(f"The report is {output / 'report.html'}.")

@@ -10,6 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ft2font import FT2Font
 
+from wordshape.text import visible
+
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555", "#8c6d31")
 MARKERS = "os^Dv<>P"
@@ -21,11 +23,13 @@ def axes_for(ax: Axes | None, width: float = 7.5, height: float = 4.2) -> Axes:
 
 def literally(texts: Iterable[str]) -> dict[str, Any]:
     """Text properties that draw these texts as they are: no dollar-sign maths, and fonts that have their letters."""
-    families = [_family_with(letter) for letter in sorted(set("".join(texts))) if not letter.isascii()]
+    families = [_family_with(letter) for letter in sorted(set(visible("".join(texts)))) if not letter.isascii()]
     return {"parse_math": False, "fontfamily": list(dict.fromkeys(["DejaVu Sans", *filter(None, families)]))}
 
 
 def shortened(text: str, most: int = 28) -> str:
+    """A user's text, fit to be drawn."""
+    text = visible(text)
     return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-most // 2 :]}"
 
 
