@@ -1,12 +1,15 @@
 PYTHON ?= python3
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-lowest lint bench
 
 demo: .venv-demo/ready
 	.venv-demo/bin/wordshape demo
 
 test: .venv/ready
 	.venv/bin/pytest -n auto --dist loadfile
+
+test-lowest: .venv-lowest/ready
+	.venv-lowest/bin/pytest -n auto --dist loadfile
 
 lint: .venv/ready
 	.venv/bin/ruff check .
@@ -25,6 +28,14 @@ bench: .venv-bench/ready
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet --editable ".[dev]"
+	touch $@
+
+# What users install is held at its lowest declared version. The tools that test it are not.
+.venv-lowest/ready: pyproject.toml | .venv/ready
+	$(PYTHON) -m venv --clear .venv-lowest
+	.venv/bin/uv pip compile --quiet --python .venv-lowest/bin/python --resolution lowest-direct --no-deps \
+		--extra mic --extra plot --extra serve pyproject.toml --output-file .venv-lowest/floors.txt
+	.venv-lowest/bin/pip install --quiet --constraint .venv-lowest/floors.txt --editable ".[dev]"
 	touch $@
 
 # local-wake would pull in PyTorch, which the part that we time does not use.
