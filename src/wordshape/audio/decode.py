@@ -31,6 +31,7 @@ warnings.filterwarnings("ignore", r"The demuxer did not use these options: \{'ma
 
 _FLAT_FORMATS = ("aiff", "au", "ircam", "nistsphere", "sox", "w64", "wav")  # their samples lie in one unbroken run
 _PCM = re.compile(r"pcm_(?:[suf](?P<bits>\d+)(?:[lb]e)?|alaw|mulaw)")
+_WAV_FORMAT = re.compile(rb".{8}WAVE.*?fmt (?:.\0\0\0|\0\0\0.).{12}(?P<sample_bytes>..)", re.DOTALL)
 _MP3_TAG = re.compile(rb"ID3[\x02-\x04]\x00.(?P<size>[\x00-\x7f]{4})|\ATAG|APETAGEX", re.DOTALL)
 _RESYNC_BYTES = 4096  # within which an MP3's frames are found again after a tag
 _CHUNK_VALUES = 2**19
@@ -113,13 +114,15 @@ class Track:
 
     def _check_pcm(self) -> None:
         """FFmpeg would decode these as noise."""
-        stated = self._decoder
-        if stated.name == "pcm_f24le" or stated.block_align > self._sample_bytes:
+        stated, form = self._decoder, _WAV_FORMAT.match(self._source.head)
+        big_endian = self._source.head.startswith(b"RIFX")
+        n_bytes = int.from_bytes(form["sample_bytes"], "big" if big_endian else "little") if form else 0
+        if stated.name == "pcm_f24le" or n_bytes > self._sample_bytes:
             raise AudioError(
                 "Its samples take more bytes than their bits need, and programs pad them in different ways. "
                 "Save it again as an ordinary 16, 24 or 32-bit WAV."
             )
-        if self._source.magic == b"RIFX" and stated.name.endswith("le"):
+        if big_endian and stated.name.endswith("le"):
             self._decoder = cast(av.AudioCodecContext, av.CodecContext.create(f"{stated.name[:-2]}be", "r"))
             self._decoder.sample_rate, self._decoder.layout = stated.sample_rate, stated.layout
 

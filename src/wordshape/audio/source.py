@@ -16,6 +16,7 @@ import av
 
 from wordshape.errors import AudioError
 
+_HEAD_BYTES = 2**15
 _MOST_SEEKS_IN_PADDING = 1000
 
 
@@ -50,7 +51,7 @@ class Source:
     def __init__(self, file: IO[bytes], stop: threading.Event | None = None) -> None:
         self._file, self._read, self._stop = file, getattr(file, "read1", file.read), stop
         self.size = _size_of(file)
-        self.magic = b""  # the first four bytes, once they have been read
+        self.head = b""  # the start of the file, once it has been read
         self._raised: BaseException | None = None
         self._reading = self._ended = False
         self._block, self._n_seeks = b"", 0  # the last read, and the seeks since
@@ -81,7 +82,8 @@ class Source:
             self._reading = False
         except BaseException as error:
             self._reading, self._raised = False, error
-        self.magic += self._block[: 4 - len(self.magic)]
+        if not self.seekable() or self.tell() == len(self.head) + len(self._block):
+            self.head += self._block[: _HEAD_BYTES - len(self.head)]
         return self._block
 
     @contextmanager
