@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from wordshape.audio import wav_bytes
+from wordshape.corpus import read_corpus
 from wordshape.errors import SetupError
 from wordshape.frontend.encoder import Encoder
 from wordshape.synth import make_voices, speak
@@ -49,6 +50,20 @@ def write_wav(path, samples):
     return path
 
 
+def files(folder, *names, seconds=0.1):
+    """Silent recordings."""
+    for name in names:
+        write_wav(folder / name, np.zeros(round(16000 * seconds)))
+    return folder
+
+
+def labels(source, **options):
+    """Each clip's word and speaker, in a corpus that must have no bad row."""
+    corpus = read_corpus(source, **options)
+    assert [clip.problem for clip in corpus if clip.problem] == []
+    return [(clip.word, clip.speaker) for clip in corpus]
+
+
 def write_corpus(folder, words=WORDS, voices=TEACHERS, takes=2):
     for word in words:
         for voice in voices:
@@ -61,7 +76,9 @@ def encode(path, samples, rate=16000, codec="pcm_s16le", container="wav", layout
     """Samples of shape (n_samples,) or (n_channels, n_samples), through any of FFmpeg's encoders."""
     with av.open(str(path), "w", format=container) as file:
         stream = file.add_stream(codec, rate=rate, layout=layout)
-        frame = av.AudioFrame.from_ndarray(np.atleast_2d(samples).astype(np.float32), format="fltp", layout=layout)
+        frame = av.AudioFrame.from_ndarray(
+            np.array(samples, np.float32, order="C", ndmin=2), format="fltp", layout=layout
+        )
         frame.sample_rate, frame.pts = rate, 0
         file.mux(stream.encode(frame))
         file.mux(stream.encode(None))
