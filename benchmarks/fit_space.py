@@ -222,7 +222,7 @@ def main():
     pairs = [pair for own in spread(lambda job: list(hear_words_alone(job[0], talk, job[1])), jobs) for pair in own]
     pairs += [(copy[one.classes > 0], one.classes[one.classes > 0]) for one in english for copy in one.encoded]
     said = np.bincount(np.concatenate([np.unique(one.classes) for one in english if one.real]), minlength=10**5)
-    frames, classes = (np.concatenate(part) for part in zip(*((f[said[c] > 1], c[said[c] > 1]) for f, c in pairs)))
+    frames, classes = (np.concatenate([pair[side][said[pair[1]] > 1] for pair in pairs]) for side in (0, 1))
     weights, bias = fit_projection(frames, classes, rng)
     del frames, pairs
 

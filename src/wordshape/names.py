@@ -40,6 +40,7 @@ class LabelFormat(StrEnum):
 
 SENSITIVITY = 0.5
 PAUSE_S = 0.3
+NEAR_MISS = 0.02  # the least confidence that is worth showing in running speech
 
 OVERSHOOT_S = 0.05  # by which a label may overrun its recording, as rounded times do
 WIDE_OVERSHOOT_S = 0.5  # what Kaldi allows

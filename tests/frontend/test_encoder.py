@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 
+import huggingface_hub
 import numpy as np
 import onnx
 import onnxruntime
@@ -77,3 +78,27 @@ def test_a_model_refuses_another_encoder(default, tmp_path):
         Recognizer.load(tmp_path / "m", encoder=tmp_path).recognize(speak("aiueo", STRANGER), 16000)
     with pytest.raises(SetupError, match="not the float32 encoder"):
         Encoder.open(tmp_path)
+
+
+def test_a_damaged_prepared_copy_is_made_again(default, tmp_path, offline):
+    default.save(tmp_path / "m")
+    command = ("recognize", tmp_path / "m", write_wav(tmp_path / "a.wav", speak("aiueo", STRANGER)))
+    run(*command, "--encoder", source.fetch().parent, env=offline)
+    (copy,) = (tmp_path / "cache" / "wordshape").iterdir()
+    whole = copy.read_bytes()
+    copy.write_bytes(whole[:100_000] + bytes(50_000) + whole[150_000:])
+    assert "\taiueo\t" in run(*command, "--encoder", source.fetch().parent, env=offline).stdout
+    assert copy.read_bytes() == whole
+
+
+def test_a_damaged_download_is_fetched_again(tmp_path, monkeypatch):
+    require_encoder()
+    whole, broken = source.fetch(), tmp_path / "broken.onnx"
+    broken.write_bytes(whole.read_bytes()[:1000])
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *given, **named: str(broken))
+    monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", lambda *given, **named: None)
+    monkeypatch.setattr(
+        huggingface_hub, "hf_hub_download", lambda *given, force_download, **named: whole if force_download else broken
+    )
+    assert session._prepare.__wrapped__(Encoder(source.SHA256)) == session._read_prepared(Encoder(source.SHA256))

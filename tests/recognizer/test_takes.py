@@ -4,8 +4,8 @@ from support import TEACHERS, WORDS, stream_of, write_wav
 
 from wordshape import Clip, Corpus, Recognizer
 from wordshape.parallel import silent
-from wordshape.recognizer.takes import Takes
 from wordshape.synth import speak
+from wordshape.training.takes import Takes
 
 VOICE = TEACHERS[0]
 

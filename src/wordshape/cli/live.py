@@ -13,7 +13,7 @@ from typer import Argument, Exit, Option
 from wordshape.cli import options
 from wordshape.cli.console import describe, level_meter, remark, say, say_json, table
 from wordshape.errors import AudioError, SettingError
-from wordshape.names import PAUSE_S, SENSITIVITY, LabelFormat
+from wordshape.names import NEAR_MISS, PAUSE_S, SENSITIVITY, LabelFormat
 
 if TYPE_CHECKING:
     from wordshape.arrays import Floats
@@ -32,6 +32,7 @@ def _list_devices(wanted: bool) -> None:
 def listen(
     model: options.Model,
     input: Annotated[str | None, Option(metavar="FILE|-", help="A recording of any length, or - for a pipe.")] = None,
+    spot: Annotated[bool, Option("--spot", help="Hear the words in the middle of talk, as wake words.")] = False,
     json: options.Json = False,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Also write .csv, .txt (Audacity) or .TextGrid.")
@@ -58,16 +59,19 @@ def listen(
     if raw_rate and (channel or 1) > 1:
         raise SettingError("--raw-rate is for mono audio, which has only channel 1.")
     from wordshape.audio import other_channels
-    from wordshape.listen import Listener
+    from wordshape.listen import Listener, Spotter
     from wordshape.listen.labels import LabelLog
     from wordshape.recognizer import Recognizer
 
     recognizer = Recognizer.load(model, encoder=encoder, sensitivity=sensitivity)
+    if spot:
+        recognizer.running()  # a model that cannot is refused before the microphone opens
     recognizer.warm_up()
     recording, n_accepted = None if input == "-" else input, 0
     with ExitStack() as stack:
         chunks, rate = _open_stream(stack, input, device, raw_rate, channel)
-        listener = Listener(recognizer, rate, pause_s=pause)
+        least = NEAR_MISS if unknown else 1
+        listener = Spotter(recognizer, rate, least=least) if spot else Listener(recognizer, rate, pause_s=pause)
         if input is None:
             chunks = stack.enter_context(level_meter(chunks, lambda: listener.level_db))
         _interrupt_on_hangup()

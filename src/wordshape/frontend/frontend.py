@@ -52,7 +52,7 @@ class FrontEnd:
 
     def describe(self) -> dict[str, str] | None:
         """The weights that it needs."""
-        return self.encoder and {"name": NAME, "sha256": self.encoder.sha256}
+        return {"name": NAME, "sha256": self.encoder.sha256} if self.encoder else None
 
     @property
     def shapes(self) -> dict[str, tuple[int, int]]:

@@ -12,7 +12,7 @@ from fastapi import FastAPI, Query, Request, WebSocket
 from fastapi.responses import HTMLResponse, JSONResponse
 
 from wordshape.audio import RATE
-from wordshape.listen import Listener
+from wordshape.listen import Listener, Spotter
 from wordshape.names import MAX_CLIP_S, PAUSE_S
 from wordshape.recognizer import Recognizer
 from wordshape.serve import limits
@@ -21,8 +21,8 @@ from wordshape.serve.transport import read_clip, read_stream, reply_to_errors, t
 
 _STREAMS = (
     "For a stream, open a WebSocket to /stream?rate=16000 and send 16-bit little-endian samples in binary messages. "
-    "It also takes channels, pause and sensitivity. Each sound's result comes back as JSON. A text message ends the "
-    "stream."
+    "It also takes channels, pause and sensitivity. Each sound's result comes back as JSON. With spot=true, each "
+    "word is heard in the middle of talk. A text message ends the stream."
 )
 _AUDIO_BODY = {
     "requestBody": {"required": True, "content": {"audio/*": {"schema": {"type": "string", "format": "binary"}}}}
@@ -98,9 +98,11 @@ def make_app(recognizer: Recognizer, token: str | None = None) -> FastAPI:
         channels: int = 1,
         pause: float = PAUSE_S,
         sensitivity: float | None = None,
+        spot: bool = False,
     ) -> None:
         async with talking(socket):
-            listener = Listener(tuned(sensitivity), rate, pause_s=pause)
+            chosen = tuned(sensitivity)
+            listener = Spotter(chosen, rate) if spot else Listener(chosen, rate, pause_s=pause)
             async for chunk in read_stream(socket, rate, channels):
                 for result in await asyncio.to_thread(listener.feed, chunk):
                     await socket.send_json(result.to_json())

@@ -76,7 +76,9 @@ class Trainer:
             recognizer.fit(corpus, skip_bad=True, progress=self._progress, cache=self._cache)
             ids = {clip.name: self._library.id_of(clip) for clip in corpus}
             notes = [
-                {"text": _plainly(n), "words": n.words, "take": ids.get(n.clip or "")} for n in recognizer.advice.notes
+                {"text": _plainly(n), "words": n.words, "take": ids.get(n.clip or "")}
+                for n in recognizer.advice.notes
+                if n.kind != "spotting"
             ]
             report = {"format": FORMAT_VERSION, "takes": fingerprint, "notes": notes}
             self._library.private.mkdir(exist_ok=True)

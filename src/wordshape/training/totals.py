@@ -55,7 +55,7 @@ class Totals:
         points, sketches = (
             [smooth_means(*_sums(word, kind, kept))[1:-1, 0] for word in words] for kind in ("shared", "sketch")
         )
-        patterns = space and fit_patterns(space, points, sketches, len(self._takes), tuning)
+        patterns = fit_patterns(space, points, sketches, len(self._takes), tuning) if space else None
         takes, voices, n_folds = self._takes, self._by_speaker, len(self.folds)
         if without is not None:
             takes, voices = np.maximum(takes * (n_folds - 1) // n_folds, 1), voices and n_folds > 2

@@ -4,9 +4,10 @@ import ctypes
 import hashlib
 import os
 import threading
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ WIDTH = 384
 N_MELS = 80
 SILENCE = -1.0  # 80 dB below the loudest band, which is at 1
 
-_GRAPH_VERSION = 1  # of the prepared graph in the cache
+_GRAPH_VERSION = 2  # of the prepared graph in the cache, which ends with its CRC-32
 _MOST_THREADS = 4  # a word's matrices are too small to share among more
 _opening = threading.Lock()
 
@@ -96,7 +97,7 @@ def _digest(file: Path) -> str:
 
 
 def _prepared(encoder: Encoder) -> Path:
-    return user_cache_path("wordshape") / f"encoder-{_GRAPH_VERSION}-{encoder.sha256}.onnx"
+    return user_cache_path("wordshape") / f"encoder-{_GRAPH_VERSION}-{encoder.sha256}.graph"
 
 
 @cache
@@ -107,14 +108,24 @@ def _open_session(encoder: Encoder, n_threads: int) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.log_severity_level = n_threads, 4
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    start = partial(onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"])
-    try:
-        session = start(_prepared(encoder))
-    except Exception:  # a missing or damaged copy is made again
-        session = start(_prepare(encoder))
+    graph = _read_prepared(encoder) or _prepare(encoder)
+    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
     # It is never freed. In a forked child, freeing it would wait for ever on threads that only the parent has.
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
     return session
+
+
+def _read_prepared(encoder: Encoder) -> bytes | None:
+    """None if the copy is missing or damaged. Damaged weights would still load, and turn every word away."""
+    with suppress(OSError):
+        data = _prepared(encoder).read_bytes()
+        if data[-4:] == _crc(graph := data[:-4]):
+            return graph
+    return None
+
+
+def _crc(graph: bytes) -> bytes:
+    return zlib.crc32(graph).to_bytes(4)
 
 
 @cache
@@ -127,11 +138,13 @@ def _prepare(encoder: Encoder) -> bytes:
             "--encoder FOLDER."
         )
     file = encoder.file or source.fetch()
+    if encoder.file is None and _digest(file) != encoder.sha256:
+        file = source.fetch(again=True)
     if _digest(file) != encoder.sha256:
-        raise SetupError(f'The encoder "{file}" is damaged. Delete it, and it will be downloaded again.')
+        raise SetupError(f'The encoder "{file.resolve()}" is damaged. {source.WAYS_OUT}')
     graph, copy = prepare(file), _prepared(encoder)
     with suppress(OSError, InputError):  # with nowhere to write, each process prepares its own
         copy.parent.mkdir(parents=True, exist_ok=True)
         with replacing(copy) as draft:
-            draft.write_bytes(graph)
+            draft.write_bytes(graph + _crc(graph))
     return graph

@@ -33,7 +33,7 @@ def _store_the_hybrids_settings(tree: dict[str, Any], tensors: Tensors) -> None:
             tensors[f"model.model.parts.templates.{kind}.{array}"] = tensors.pop(f"model.model.parts.{kind}.{array}")
     weights = tensors.pop("model.model.weights").tolist()
     hybrid["weights"] = dict(zip(("encoder", "mfcc", "contrast", "structure"), weights, strict=True))
-    hybrid["calibration"], hybrid["patterns"] = {"cues": _CUES_1.split(","), "prior_power": 0.35}, None
+    hybrid["calibration"], hybrid["patterns"] = {"cues": _CUES_1.split(","), "slopes": None, "prior_power": 0.35}, None
     tensors["model.model.calibration.slopes"] = tensors.pop("model.model.calibration")
 
 
