@@ -7,14 +7,10 @@ import argparse
 from pathlib import Path
 
 import numpy as np
+from scenes import read_long
 
 from wordshape import Listener, Recognizer, read_corpus
 from wordshape.audio import RATE, Converter, decode_stream
-
-
-def read_long(path):
-    chunks = list(decode_stream(path))
-    return Converter(chunks[0][1]).convert(np.concatenate([chunk for chunk, _ in chunks]), last=True)
 
 
 def splice(clips, rng):

@@ -1,11 +1,15 @@
 """Real talk, espeak-ng's voices, and synthetic surroundings for them: what the fitting scripts learn from."""
 
+import argparse
 import csv
+import json
 import subprocess
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
+from wordshape import Corpus, read_corpus, training
 from wordshape.audio import RATE, Converter, decode_stream
 from wordshape.training.noises import make_noise, reverberate
 
@@ -22,6 +26,30 @@ def read_sentences(manifest):
     return [
         (whole[r["path"]][round(float(r["start"]) * RATE) : round(float(r["end"]) * RATE)], r["text"]) for r in rows
     ]
+
+
+def read_material(description, draws):
+    """From the command line: the sentences, the corpora without the clips to exclude, and the number of draws."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("sentences", type=Path)
+    parser.add_argument("corpora", nargs="+", type=Path, help="name one twice to draw from it twice as often")
+    parser.add_argument("--exclude", nargs="*", type=Path, default=[], help="every manifest that you will test on")
+    parser.add_argument("--draws", type=int, default=draws)
+    args = parser.parse_args()
+    excluded = {clip.audio.resolve() for manifest in args.exclude for clip in read_corpus(manifest)}
+    kept = {path: Corpus(c for c in read_corpus(path) if c.audio.resolve() not in excluded) for path in args.corpora}
+    return read_sentences(args.sentences), [kept[path] for path in args.corpora], args.draws
+
+
+def save_fitted(frontend, name, values):
+    path = Path(training.__file__).with_name("calibration.json")
+    tables = json.loads(path.read_bytes())
+    tables[frontend][name] = values
+    lines = [
+        f' "{outer}": {{\n' + ",\n".join(f'  "{key}": {json.dumps(value)}' for key, value in table.items()) + "\n }"
+        for outer, table in tables.items()
+    ]
+    path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 def espeak(text, *options):

@@ -114,10 +114,9 @@ class Spotter:
         means = trellis.advance(scores)[0][:, trellis.lasts]
         earliest = max(self._trellis.now - BLOCK - _SETTLING - _SLACK - first, 0)
         for place, row in enumerate((earliest + means[earliest:-_LEAST_AHEAD].argmax(axis=0)).tolist()):
-            match = trellis.match(place, first + row + 1)
-            # The best mean needs only the best step of the last state. The word lasts as long as that state does.
-            gains = np.cumsum(np.append(0, scores[row + 1 :, trellis.lasts[place]]))
-            yield self._patterns.judge(int(models[place]), match._replace(stop=match.stop + int(gains.argmax())))
+            model, match = int(models[place]), trellis.match(place, first + row + 1)
+            stop = match.stop + self._patterns.lingering(self._space, points[row:], model)
+            yield self._patterns.judge(model, match._replace(stop=stop))
 
     def _overruled(self, find: Find, first: int, points: Floats) -> Find | None:
         """A sound to turn away that explains all of this stretch better."""

@@ -12,12 +12,14 @@ from wordshape.frontend.space import Space
 from wordshape.hmm.chains import MAX_ALL_STATES, MAX_STATES
 from wordshape.hmm.trellis import Match, Trellis
 
+_FADING = 0.6  # of its cosine, below which a state is over
+
 
 @dataclass(frozen=True)
 class Spotting:
-    holding: tuple[float, ...] = (0.03, 0, 0, 0, 0, 0, 0, 0.02)  # the cost of holding a state 1, 2, ... steps
+    holding: tuple[float, ...] = (0.1, 0, 0, 0, 0.01, 0.02, 0.04, 0.06)  # the cost of a state of 1, 2, ... steps
     background: float = 0.45  # the share of a step's best cosine with the background that every state loses
-    worst: float = 0.5  # the share of a match's score that comes from its poorest third
+    worst: float = 0.6  # the share of a match's score that comes from its poorest third
     gate: float = 0.3  # the mean cosine of a match in the sketch that earns it a proper hearing
     spread: float = 0.035  # of the score, over which false alarms become e times rarer
 
@@ -78,6 +80,15 @@ class Patterns:
         background = np.maximum(*(cosines.max(axis=1) for cosines in space.background(points)))
         scores: Floats = points @ self._rows[states].T - self.spotting.background * background[:, None]
         return scores
+
+    def lingering(self, space: Space, points: Floats, model: int) -> int:
+        """How many steps a word goes on after the first of `points`, which is the last of its match.
+
+        The best mean needs only the best step of the last state, but the word lasts as long as that state does.
+        """
+        cosines = points @ self._rows[self._firsts[model] + self.sizes[model] - 1]
+        gains = cosines - np.maximum(space.background(points)[1].max(axis=1), _FADING * cosines[0])
+        return int(np.cumsum(gains).argmax())
 
     def judge(self, model: int, match: Match) -> Find:
         """A sound to turn away has a score, but no confidence."""
