@@ -19,7 +19,7 @@ from wordshape.parallel import spread
 from wordshape.training import TUNINGS
 from wordshape.training.patterns import traits
 
-FALSE_AN_HOUR = 0.1
+FALSE_AN_HOUR = 0.03  # in this talk. The space was fitted on it, so other talk gives several times as many.
 N_HIGHEST = 5
 
 
