@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from wordshape.arrays import Floats, Ints
+from wordshape.audio import RATE
 from wordshape.corpus import UNKNOWN, Clip, Corpus
 from wordshape.errors import AudioError, CorpusError
 from wordshape.frontend import Utterance, find_utterance
@@ -19,6 +20,9 @@ from wordshape.recognizer.advice import Note
 Features = TypeVar("Features")
 
 _CLIPPED_SHARE = 0.01  # of the samples, at the peak
+_LOUD = 0.01  # of full scale
+_MOMENT = RATE // 5
+_SUDDEN = 30  # times the median size of a sample
 
 
 class Takes(Generic[Features]):
@@ -54,7 +58,7 @@ class Takes(Generic[Features]):
             raise CorpusError.listing(problems)
         self.notes += [Note("skipped", f"Skipped {problem}") for problem in problems]
         self.words = Corpus(self.clips).words
-        silent = [note for note in self.notes if note.kind == "silent" and note.words[0] not in self.words]
+        silent = [note for note in self.notes if note.kind in ("silent", "short") and note.words[0] not in self.words]
         if not self._skip_bad and (lost := {note.words[0]: note.text for note in silent}):
             raise CorpusError.listing(
                 [f'No recording of "{word}" has any speech in it. {lost[word]}' for word in sorted(lost)]
@@ -79,9 +83,11 @@ def _read(extract: Callable[[Utterance], Features], clip: Clip) -> _Reading[Feat
     if not clip.word and not clip.problem:
         return _Reading(notes=[Note("skipped", f"{clip.title} has no word.")])
     try:
-        utterance = find_utterance(clip.load())
+        utterance = find_utterance(samples := clip.load())
         if clip.word == UNKNOWN:
             return _Reading([(clip, extract(utterance))] if utterance else [])
+        if utterance is None and _is_brief(samples):
+            return _Reading(notes=[_note("short", clip, "is too short to be a word, and was left out.")])
         if utterance is None:
             return _Reading(notes=[_note("silent", clip, f"seems silent, and was left out. {clip.other_channels()}")])
         takes, notes = _divide(clip, utterance)
@@ -115,6 +121,14 @@ def _note(kind: str, clip: Clip, text: str) -> Note:
     return Note(kind, f"{clip.title} {text}".rstrip(), (clip.word,), clip.name)
 
 
+def _is_brief(samples: Floats) -> bool:
+    """Whether a clip with no speech in it is loud for a moment, and not silent or steady all through."""
+    peak = np.abs(samples).max(initial=0)
+    return bool(peak > _LOUD and (len(samples) < _MOMENT or peak > _SUDDEN * np.median(np.abs(samples))))
+
+
 def _is_clipped(samples: Floats) -> bool:
+    """Clipping piles samples up at the peak. A hum has as many just below it."""
     sizes = np.abs(samples)
-    return bool(np.count_nonzero(sizes >= 0.98 * sizes.max()) > _CLIPPED_SHARE * len(samples))
+    top, near = (np.count_nonzero(sizes >= share * sizes.max()) for share in (0.98, 0.9))
+    return bool(top > _CLIPPED_SHARE * len(samples) and top > 1.3 * (near - top))
