@@ -1,31 +1,43 @@
-"""Fit the hybrid's confidence, and write `calibration.json`.
+"""Fit the hybrid's confidence, and write it to `calibration.json`.
 
-    python benchmarks/fit_confidence.py CORPUS... [--exclude MANIFEST...]
+    python benchmarks/fit_confidence.py SENTENCES.csv CORPUS... [--exclude MANIFEST...]
 
-It teaches many small random vocabularies from each corpus, and asks each about taught words, untaught words and
-synthetic clatter. Name every manifest that you will report figures on in `--exclude`: its clips are left out.
+It teaches many random vocabularies from each corpus, and from long phrases spliced from the first. It asks each about
+taught and untaught words, two words in a row, half words, talk and synthetic noises, in quiet and in noisy rooms.
 """
 
-import argparse
-import json
-from functools import partial
-from pathlib import Path
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import StandardScaler
-from wordshape.frontend.augment import make_noise, reverberate
-from wordshape.recognizer.hybrid.sounds import Sound
+from scenes import loudness, make_clatter, read_material, save_fitted, say, some_noise, surround
+from scipy.optimize import minimize
+from scipy.special import expit, log_expit, logsumexp, softmax
 
-from wordshape.corpus import Clip, Corpus, read_corpus
+from wordshape import Clip, Corpus, Recognizer
+from wordshape.audio import RATE
 from wordshape.frontend import find_utterance
-from wordshape.frontend.encoder import Encoder
-from wordshape.frontend.excerpt import Excerpt
+from wordshape.names import Frontend
 from wordshape.parallel import spread
-from wordshape.recognizer import Recognizer
-from wordshape.recognizer.hybrid import SoundCache, confidence
+from wordshape.recognizer.hybrid.parts import Sound
+from wordshape.synth import make_voices, vowel_corpus
+from wordshape.synth.espeak import voices
+from wordshape.training import TUNINGS, SoundCache
+from wordshape.training.noises import make_noise
 
-NOISE = "(noise)"
+# Each kind of sound that is not the word: how much it counts, beside 1 for the right words; and the cues that its model
+# may weigh. Those after a + can only speak for the word, and those after a - only against it. Free slopes fit this
+# speech a little better, and other speech much worse.
+KINDS = {
+    "stranger": (1.0, "+match, +mfcc score, several voices, few words, one word, few takes"),
+    "(talk)": (
+        0.1,
+        "+match, +shared cover, +shared worst stretch, +sketch cover, +speech, -bar, -outside, -far outside",
+    ),
+    "(pair)": (0.5, "+shared worst stretch, -outside, -far outside, -slow"),
+    "(half)": (0.2, "+shared ends, +shared worst third, +worst cover, -fast"),
+}
+PENALTY = 1e-3  # on the squared slopes of standardised cues
 
 
 class KeepingCache(SoundCache):
@@ -33,106 +45,176 @@ class KeepingCache(SoundCache):
         pass
 
 
-def degrade(clip, rng):
-    """The clip in a room, in noise."""
-    samples = clip.load()
-    wet = np.pad(samples, 2400)
-    wet = reverberate(wet, rng) if rng.random() < 0.6 else wet
-    return Clip(wet + make_noise(len(wet), rng) * samples.std() * 10 ** (-rng.uniform(5, 25) / 20), clip.word)
-
-
-def clatter(rng):
-    """Knocks, rings and hisses over a background."""
-    n_samples = int(rng.uniform(0.6, 2.5) * 16000)
-    samples = make_noise(n_samples, rng) * 10 ** (-rng.uniform(0, 40) / 20)
-    for _ in range(rng.integers(1, 8)):
-        times = np.arange(n_samples - rng.integers(n_samples - 2000)) / 16000
-        envelope = np.exp(-times / rng.uniform(0.01, 0.25)) * (1 - np.exp(-times / 10 ** rng.uniform(-3, -1)))
-        ring = sum(np.sin(2 * np.pi * 10 ** rng.uniform(2, 3.85) * times) for _ in range(rng.integers(1, 8))) / 2
-        samples[-len(times) :] += (
-            (make_noise(len(times), rng) if rng.random() < 0.5 else ring) * envelope * rng.random()
-        )
-    return Clip(0.05 * samples, NOISE)
-
-
 def pick(items, count, rng):
     return [items[i] for i in rng.permutation(len(items))[:count]]
 
 
-def draw(corpus, degraded, noises, rng):
+@cache
+def speech_of(clip):
+    speech = find_utterance(clip.load()).speech
+    return speech / speech.std() / 30
+
+
+def joined(parts, rng, gaps_s=0):
+    """With a faint hiss around and between them."""
+    samples = np.pad(np.concatenate([np.pad(part, (0, round(gaps_s * RATE))) for part in parts]), 4000)
+    return samples + 10 ** rng.uniform(-4.3, -3) * make_noise(len(samples), rng)
+
+
+def disturbed(samples, rng):
+    """With a knock or a breath beside it."""
+    n_samples, gap = round(rng.uniform(0.1, 0.5) * RATE), np.zeros(round(rng.uniform(0, 0.8) * RATE), np.float32)
+    knock = rng.random() < 0.5
+    shape = np.exp(-np.arange(n_samples) / rng.uniform(150, 1200)) if knock else np.hanning(n_samples)
+    sound = make_noise(n_samples, rng) * shape * loudness(samples) * 10 ** (rng.uniform(-15, 9 if knock else -6) / 20)
+    return joined([samples, gap, sound][:: rng.choice([1, -1])], rng).astype(np.float32)
+
+
+def in_a_room(samples, rng):
+    padded = np.pad(samples, rng.integers(1000, 5000))
+    return surround(padded, rng, echo_share=0.7, noise_share=0.9, snr_db=(6, 25))
+
+
+def variants(clip, rng):
+    """The clip as it is, in a room, and disturbed."""
+    return [clip, *(replace(clip, audio=change(clip.load(), rng)) for change in (in_a_room, disturbed))]
+
+
+def faulty(corpus, rng, count=200):
+    """Pairs and halves of words, each under the words that it was made from."""
+    for clip in pick(corpus.clips, count, rng):
+        other = pick([one for one in corpus if one.speaker == clip.speaker and one.word != clip.word] or [clip], 1, rng)
+        pair = joined(
+            [speech_of(clip), speech_of(other[0])][:: rng.choice([1, -1])], rng, rng.choice([0, 0.15, 0.5, 1.3])
+        )
+        length = round(len(speech_of(clip)) * rng.uniform(0.35, 0.5))
+        half = joined([speech_of(clip)[:length] if rng.random() < 0.6 else speech_of(clip)[-length:]], rng)
+        for kind, samples in (("(pair)", pair), ("(half)", half)):
+            yield clip.word, Clip(in_a_room(samples, rng) if rng.random() < 0.15 else samples, kind)
+
+
+def others(sentences, rng):
+    """Sentences, whole and in scraps; and noises, which the same model turns away."""
+    for samples, _ in pick(sentences, 900, rng):
+        speech = found.speech if (found := find_utterance(samples)) else samples
+        scrap = speech[rng.integers(max(len(speech) - RATE // 2, 1)) :][: round(rng.uniform(0.4, 2) * RATE)]
+        talk = samples if rng.random() < 0.3 else joined([scrap], rng)
+        yield Clip(in_a_room(talk, rng) if rng.random() < 0.3 else talk, "(talk)")
+    for length in rng.integers(RATE * 0.6, RATE * 2.5, 600):
+        noise = make_clatter(length, rng) if rng.random() < 0.6 else some_noise(length, rng)
+        yield Clip(0.05 * (noise if rng.random() < 0.5 else joined([noise * np.hanning(length)], rng)), "(talk)")
+
+
+def phrases(corpus, rng):
+    """Families of long phrases that differ in one word."""
+    for _ in range(3):
+        words = pick(corpus.words, rng.integers(9, 11), rng)
+        stem, place = words[6:], rng.integers(len(words) - 5)
+        for speaker in corpus.speakers:
+            takes = {w: [c for c in corpus if (c.word, c.speaker) == (w, speaker)] for w in words}
+            for odd in words[:6] * 2 if all(takes.values()) else []:
+                phrase = [*stem[:place], odd, *stem[place:]]
+                samples = joined([speech_of(pick(takes[word], 1, rng)[0]) for word in phrase], rng)
+                yield Clip(samples, " ".join(phrase), speaker, start_s=0)
+
+
+def synthetic(sentences, rng):
+    """Short phrases by espeak-ng, and vowel words by our own synthesiser."""
+    texts = {" ".join(text.split()[-rng.integers(1, 4) :]) for _, text in pick(sentences, 30, rng)}
+    said = [
+        Clip(say(text, f"en-us+{name}", rng), text, name, start_s=0) for name in voices(8) for text in sorted(texts)
+    ]
+    speakers = [voice for kind in ("man", "woman", "child") for voice in make_voices(kind, 3, seed=7)]
+    words = ["".join(rng.permutation(list("aiueo"))) for _ in range(24)]
+    return Corpus(said), vowel_corpus(speakers, 2, sorted(set(words)))
+
+
+def draw(corpus, versions, faults, common, rng):
     """A training set, and test clips: taught and untaught words alike, a quarter of them in the teachers' voices."""
     words = pick(corpus.words, min(rng.choice([1, 2, 3, 5, 8, 12, 20, 30]), len(corpus.words) * 3 // 4), rng)
     sparse = len(corpus) < len(corpus.speakers) * len(corpus.words) / 2  # most speakers said only a few of the words
     speakers = pick(corpus.speakers, rng.integers(8, 30) if sparse else rng.choice([1, 1, 2, 3, 4]), rng)
-    n_takes = rng.choice([1, 2, 3, 5])
-    train = Corpus(
+    n_takes, named = rng.choice([1, 2, 3, 5]), rng.random() < 0.8
+    takes = [
         clip
         for word in words
         for speaker in speakers
         for clip in [clip for clip in corpus if (clip.word, clip.speaker) == (word, speaker)][:n_takes]
-    )
-    test, used, taught = pick(noises, 20, rng), set(train), set(train.words)
-    for kind, count in (((True, True), 12), ((True, False), 12), ((False, True), 36), ((False, False), 36)):
+    ]
+    test, used, taught = pick(common, 40, rng), set(takes), {clip.word for clip in takes}
+    test += pick([clip for word, clip in faults if word in taught], 24, rng)
+    for kind, count in (((True, True), 10), ((True, False), 10), ((False, True), 45), ((False, False), 45)):
         pool = [c for c in corpus if c not in used and (c.speaker in speakers, c.word in taught) == kind]
-        test += [degraded[clip] if rng.random() < 0.25 else clip for clip in pick(pool, count, rng)]
-    return train, test
+        test += [versions[clip][rng.choice(3, p=[0.57, 0.33, 0.1])] for clip in pick(pool, count, rng)]
+    return Corpus(clip if named else replace(clip, speaker=None) for clip in takes), test
 
 
-def observe(recognizer, hybrid, sounds, clip):
-    evidence = hybrid.parts.weigh(sounds[clip])
-    scores = hybrid.fuse(evidence)
-    best = int(scores.argmax())
-    taught = clip.word in recognizer.words
-    kind = (
-        "right"
-        if recognizer.words[best] == clip.word
-        else "wrong"
-        if taught
-        else "noise"
-        if clip.word == NOISE
-        else "stranger"
+def make_draws(sentences, corpora, n_draws, rng):
+    corpora = [*corpora, Corpus(phrases(corpora[0], rng)), *synthetic(sentences, rng)]
+    versions = {clip: variants(clip, rng) for corpus in dict.fromkeys(corpora) for clip in corpus}
+    faults, common = (
+        {corpus: list(faulty(corpus, rng)) for corpus in dict.fromkeys(corpora)},
+        list(others(sentences, rng)),
     )
-    return kind, hybrid.cues(evidence, best), scores - scores[recognizer.words.index(clip.word)] if taught else None
+    draws = [draw(corpus, versions, faults[corpus], common, rng) for corpus in (corpora * n_draws)[:n_draws]]
+    return [pair for pair in draws if len(pair[0])]
 
 
-def logistic(rows, against):
-    cues = np.stack([cue[1:] for kind, cue, _ in rows if kind in ("right", against)])
-    right = [kind == "right" for kind, _, _ in rows if kind in ("right", against)]
-    scaler = StandardScaler().fit(cues)
-    model = LogisticRegression(C=0.3, max_iter=1000, class_weight="balanced").fit(scaler.transform(cues), right)
-    slopes = model.coef_[0] / scaler.scale_
-    return np.r_[model.intercept_[0] - slopes @ scaler.mean_, slopes]
+def observe(frontend, draws):
+    """For each test clip: its kind, and the cues of the closest word."""
+    tuning, copies, sounds = replace(TUNINGS[frontend], n_trials=0), KeepingCache(), {}
+
+    def rows_of(pair):
+        recognizer, rows = Recognizer(frontend=frontend).fit(pair[0], skip_bad=True, cache=copies, tuning=tuning), []
+        hybrid = recognizer._model
+        for clip in pair[1]:
+            if clip not in sounds:
+                utterance = find_utterance(clip.load())
+                sounds[clip] = utterance and Sound(hybrid.front.hear(utterance), hybrid.recipe)
+            if sounds[clip]:
+                evidence = hybrid.parts.weigh(sounds[clip])
+                best = int(hybrid.fuse(evidence).argmax())
+                known = "right" if clip.word == recognizer.words[best] else "wrong"
+                kind = clip.word if clip.word in KINDS else known if clip.word in recognizer.words else "stranger"
+                rows.append((kind, hybrid.cues(evidence, best)))
+        return rows
+
+    return [row for rows in spread(rows_of, draws, batch=1) for row in rows]
 
 
-def fit(frontend, draws):
-    encoder, cache, sounds, rows = Encoder.open() if frontend == "whisper" else None, KeepingCache(), {}, []
-    for train, test in draws:
-        recognizer = Recognizer(frontend=frontend).fit(train, skip_bad=True, cache=cache)
-        hybrid = recognizer._trained.model
-        for clip in (clip for clip in test if clip not in sounds):
-            utterance = find_utterance(clip.load())
-            sounds[clip] = utterance and Sound(Excerpt.of(utterance.tightened()), encoder, hybrid.recipe)
-        rows += spread(partial(observe, recognizer, hybrid, sounds), [clip for clip in test if sounds[clip]])
-    margins = [margin for _, _, margin in rows if margin is not None]
-    losses = {k: sum(np.logaddexp.reduce(k * margin) for margin in margins) for k in range(15, 80, 5)}
-    print(f"{frontend}: {len(rows)} trials; the likeliest sharpness is {min(losses, key=losses.get)}")
-    table = np.stack([logistic(rows, "stranger"), logistic(rows, "noise")], axis=1)
-    return dict(zip(confidence.CUES, table.round(3).tolist(), strict=True))
+def fit(rows):
+    """One logistic model for each kind, all together: a right word must get past every one of them."""
+    rows = [row for row in rows if row[0] != "wrong"]
+    signs = [{cue.lstrip("+-"): cue[0] for cue in f"constant, {cues}".split(", ")} for _, cues in KINDS.values()]
+    names = list(dict.fromkeys(name for own in signs for name in own))
+    cues = np.array([[row[1][name] for name in names] for row in rows], float)
+    centre, scale = np.r_[0, cues.mean(axis=0)[1:]], np.r_[1, cues.std(axis=0)[1:]]
+    cues, labels = (cues - centre) / scale, np.array([[*KINDS, "right"].index(row[0]) for row in rows])
+    right, weights = (
+        labels == len(KINDS),
+        (np.array([*(w for w, _ in KINDS.values()), 1]) / np.bincount(labels))[labels],
+    )
+
+    def loss(flat):
+        slopes = flat.reshape(len(KINDS), -1)
+        against = -cues @ slopes.T
+        odds = -logsumexp(against, axis=1)
+        errors, penalty = weights * (expit(odds) - right), PENALTY * slopes * (np.arange(len(names)) > 0)
+        value = -weights @ log_expit(np.where(right, odds, -odds)) + np.vdot(penalty, slopes) / 2
+        return value, ((softmax(against, axis=1) * errors[:, None]).T @ cues + penalty).ravel()
+
+    limits = {"+": (0, None), "-": (None, 0), None: (0, 0)}
+    bounds = [limits.get(own.get(name), (None, None)) for own in signs for name in names]
+    start = np.array([cues[right].mean(axis=0) - cues[labels == kind].mean(axis=0) for kind in range(len(KINDS))]) / 5
+    slopes = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", bounds=bounds).x.reshape(len(KINDS), -1) / scale
+    slopes[:, 0] -= slopes @ centre
+    return {name: own.round(3).tolist() for name, own in zip(names, slopes.T, strict=True) if own.any()}
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpora", nargs="+", type=Path, help="name one twice to draw from it twice as often")
-    parser.add_argument("--exclude", nargs="*", type=Path, default=[])
-    parser.add_argument("--draws", type=int, default=200)
-    args, rng = parser.parse_args(), np.random.default_rng(0)
-    excluded = {clip.audio.resolve() for manifest in args.exclude for clip in read_corpus(manifest)}
-    corpora = {path: Corpus(c for c in read_corpus(path) if c.audio.resolve() not in excluded) for path in args.corpora}
-    degraded = {clip: degrade(clip, rng) for corpus in corpora.values() for clip in corpus}
-    noises = [clatter(rng) for _ in range(600)]
-    draws = [draw(corpora[args.corpora[i % len(args.corpora)]], degraded, noises, rng) for i in range(args.draws)]
-    tables = {frontend: fit(frontend, [pair for pair in draws if len(pair[0])]) for frontend in ("whisper", "mfcc")}
-    Path(confidence.__file__).with_name("calibration.json").write_text(json.dumps(tables, indent=1) + "\n")
+    draws = make_draws(*read_material(__doc__, 300), np.random.default_rng(0))
+    for frontend in Frontend:
+        save_fitted(frontend, "confidence", fit(observe(frontend, draws)))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import numpy as np
 
 from wordshape import Corpus, read_corpus, training
 from wordshape.audio import RATE, Converter, decode_stream
+from wordshape.frontend import find_utterance
 from wordshape.training.noises import make_noise, reverberate
 
 
@@ -37,7 +38,10 @@ def read_material(description, draws):
     parser.add_argument("--draws", type=int, default=draws)
     args = parser.parse_args()
     excluded = {clip.audio.resolve() for manifest in args.exclude for clip in read_corpus(manifest)}
-    kept = {path: Corpus(c for c in read_corpus(path) if c.audio.resolve() not in excluded) for path in args.corpora}
+    kept = {
+        path: Corpus(c for c in read_corpus(path) if c.audio.resolve() not in excluded and find_utterance(c.load()))
+        for path in set(args.corpora)
+    }
     return read_sentences(args.sentences), [kept[path] for path in args.corpora], args.draws
 
 

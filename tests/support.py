@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -11,7 +12,8 @@ import av
 import numpy as np
 import pytest
 
-from wordshape.audio import wav_bytes
+from wordshape import Clip
+from wordshape.audio import load_audio, wav_bytes
 from wordshape.corpus import read_corpus
 from wordshape.errors import SetupError
 from wordshape.frontend.encoder import Encoder
@@ -83,6 +85,20 @@ def encode(path, samples, rate=16000, codec="pcm_s16le", container="wav", layout
         file.mux(stream.encode(frame))
         file.mux(stream.encode(None))
     return path
+
+
+@cache
+def say(text, voice="en-us+m2"):
+    """Synthetic speech with no silence around it."""
+    require(shutil.which("espeak-ng"), "espeak-ng is not installed")
+    command = ["espeak-ng", "--stdout", "-s", "150", "-v", voice, text]
+    samples = load_audio(subprocess.run(command, capture_output=True, check=True).stdout)
+    sounding = np.flatnonzero(np.abs(samples) > 0.003)
+    return samples[sounding[0] : sounding[-1]]
+
+
+def spoken_takes(text, label=None, voices=("en-us+m1", "en-us+f2", "en-us+m3", "en+f4", "en-us+m7")):
+    return [Clip(np.pad(say(text, voice), 4000), label or text, voice, start_s=0) for voice in voices]
 
 
 def stream_of(words, voice=STRANGER, pause_s=0.8, noise=3e-4):

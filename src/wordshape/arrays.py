@@ -25,3 +25,9 @@ def unit(vectors: Floats) -> Floats:
     """Scaled to length 1 along the last axis."""
     scaled: Floats = vectors / np.sqrt(np.vecdot(vectors, vectors) + np.float32(1e-20))[..., None]
     return scaled
+
+
+def ramp(values: ArrayLike, zero: float, one: float) -> Floats:
+    """0 at `zero` and beyond it, 1 at `one` and beyond it, and a straight line between."""
+    shares: Floats = np.clip(np.subtract(values, zero) / (one - zero), 0, 1)
+    return shares

@@ -83,17 +83,19 @@ def test_advice_names_the_bad_takes_and_the_twins(hybrid):
     twins = [Clip(speak(WORDS[0], voice, 9), "twin", voice.name) for voice in TEACHERS]
     corpus = Corpus([*vowel_corpus(TEACHERS, 2, WORDS), *bad, *twins])
     advice = Recognizer(frontend=hybrid.settings.frontend).fit(corpus).advice
-    assert {(note.kind, note.clip or note.words) for note in advice.notes} == {
+    assert {(note.kind, note.clip or note.words) for note in advice.notes if note.kind != "spotting"} == {
         ("silent", "quiet"), ("clipped", "loud"), ("mislabelled", "wrong"), ("alike", (WORDS[0], "twin")),
     }  # fmt: skip
-    assert hybrid.advice.notes == () and "each speaker held out" in hybrid.advice.basis
+    assert {note.kind for note in hybrid.advice.notes} <= {
+        "spotting"
+    } and "each speaker held out" in hybrid.advice.basis
     assert 50 < advice.accuracy < hybrid.advice.accuracy < 100
 
 
 def test_advice_names_a_take_that_is_no_word_at_all(default):
     hiss = Clip(np.random.default_rng(0).normal(size=14000) * np.hanning(14000) ** 4, WORDS[3], "man-1", origin="hiss")
     advice = Recognizer().fit(Corpus([*vowel_corpus(TEACHERS, 2, WORDS), hiss])).advice
-    assert [(note.kind, note.clip) for note in advice.notes] == [("odd", "hiss")]
+    assert [(note.kind, note.clip) for note in advice.notes if note.clip] == [("odd", "hiss")]
 
 
 def test_structure_gains_weight_where_it_is_right_and_loses_it_where_it_is_wrong():
@@ -102,7 +104,7 @@ def test_structure_gains_weight_where_it_is_right_and_loses_it_where_it_is_wrong
     def weight(right):
         leads = [(-0.01, 2.0) if i % 3 else (-0.2, -2.0) for i in range(60)]
         leads = [{"mfcc": np.array([0, a]), "structure": np.array([0, b])} for a, b in leads]
-        trials = [Trial(None, int(right and i % 3 > 0), np.array([0, 1]), one, 0, None) for i, one in enumerate(leads)]
+        trials = [Trial(None, int(right and i % 3 > 0), np.array([0, 1]), one, {}, 0) for i, one in enumerate(leads)]
         return fit_weights(trials, tuning, by_speaker=True)["structure"]
 
     assert weight(right=False) < tuning.weights["structure"] < weight(right=True)

@@ -218,7 +218,7 @@ def find_span(
 
 
 @kernel
-def condition_bands(bands: Floats, margin: int, n_bands: int, floor: float) -> None:
+def condition_bands(bands: Floats, span: tuple[int, ...], n_bands: int, floor: float) -> None:
     """Take away the steady noise, half flatten the speech's long-term spectrum, and add a floor under a mean of 1.
 
     A row of `bands` holds one frame at every warp.
@@ -227,7 +227,7 @@ def condition_bands(bands: Floats, margin: int, n_bands: int, floor: float) -> N
     levels, speech = _levels(bands), np.zeros(width, f32)
     noise = _noise_floor(bands, levels, _lasting_peak(levels, 1) - 90, 0, 1 / 7)[0]
     for t in range(n_frames):
-        inside = f32(margin <= t < n_frames - margin) / f32(n_frames - 2 * margin)
+        inside = f32(span[0] <= t < span[1]) / f32(span[1] - span[0])
         for b in range(width):
             less, least = bands[t, b] - noise[b], f32(0.1) * bands[t, b]
             bands[t, b] = less if less > least else least
@@ -248,7 +248,7 @@ def condition_bands(bands: Floats, margin: int, n_bands: int, floor: float) -> N
 
 
 @kernel
-def sample_with_deltas(frames: Floats, places: Ints, margin: int, share: float, result: Floats) -> None:
+def sample_with_deltas(frames: Floats, places: Ints, span: tuple[int, ...], share: float, result: Floats) -> None:
     """Frames less `share` of the speech's mean, with deltas and delta-deltas, at `places` only.
 
     `frames` is (n_frames, n_warps * n_dims), and `result` is (n_warps, n_places, 3 * n_dims).
@@ -258,7 +258,7 @@ def sample_with_deltas(frames: Floats, places: Ints, margin: int, share: float, 
     mean, slopes, bend = np.zeros(width, f32), np.empty((n_frames, width), f32), np.empty(width, f32)
     for t in range(n_frames):
         a, b, c, d = max(t - 2, 0), max(t - 1, 0), min(t + 1, last), min(t + 2, last)
-        inside = f32(share * (margin <= t < n_frames - margin) / (n_frames - 2 * margin))
+        inside = f32(share * (span[0] <= t < span[1]) / (span[1] - span[0]))
         for k in range(width):
             mean[k] += inside * frames[t, k]
             slopes[t, k] = _slope(frames[a, k], frames[b, k], frames[c, k], frames[d, k])

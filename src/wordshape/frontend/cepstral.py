@@ -30,12 +30,15 @@ class Cepstra:
     def __call__(self, excerpt: Excerpt) -> Floats:
         """With deltas and delta-deltas, at each warp; shape (n_warps, n_steps, 39)."""
         skip = max(0, int(excerpt.places[0]) - 2)
-        power, margin = excerpt.spectrum.power[skip : len(excerpt.spectrum) - skip], excerpt.context - skip
+        power, span = (
+            excerpt.spectrum.power[skip : len(excerpt.spectrum) - skip],
+            tuple(at - skip for at in excerpt.span),
+        )
         bands = power @ _banks(self.warps, self.n_bands)
-        _kernels.condition_bands(bands, margin, self.n_bands, 10 ** (-self.floor_db / 10))
+        _kernels.condition_bands(bands, span, self.n_bands, 10 ** (-self.floor_db / 10))
         frames = np.log(bands, out=bands).reshape(-1, self.n_bands) @ cosine_basis(self.n_bands)
         result, places = np.empty((len(self.warps), len(excerpt.places), WIDTH), np.float32), excerpt.places - skip
-        _kernels.sample_with_deltas(frames.reshape(len(power), -1), places, margin, self.mean_share, result)
+        _kernels.sample_with_deltas(frames.reshape(len(power), -1), places, span, self.mean_share, result)
         return result
 
 

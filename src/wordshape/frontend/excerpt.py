@@ -15,21 +15,25 @@ MARGIN = 5  # steps on each side that are scored, since noise hides a word's end
 @dataclass(frozen=True, slots=True)
 class Excerpt:
     spectrum: Spectrum
-    context: int  # frames of the spectrum before and after the span
+    span: tuple[int, int]  # the speech's first frame in that spectrum, and the frame after its last
     places: Ints  # the frame of each step. Copies at another tempo have as many steps as their original.
+    rest: tuple[Spectrum, ...] = ()  # the clip before the first step and after the last
 
     @classmethod
-    def of(cls, utterance: Utterance) -> "Excerpt":
-        first, stop, spectrum = utterance.first - CONTEXT, utterance.stop + CONTEXT, utterance.spectrum
+    def of(cls, utterance: Utterance, reach: int = 0) -> "Excerpt":
+        """`reach` widens the margins by so many frames, as far as the clip goes."""
+        spectrum, edge = utterance.spectrum, CONTEXT - STEP * MARGIN
+        before, after = (max(min(reach, room - edge), 0) for room in (utterance.first, len(spectrum) - utterance.stop))
+        first, stop = utterance.first - before - CONTEXT, utterance.stop + after + CONTEXT
         power, energy = (
             np.zeros((stop - first, spectrum.power.shape[1]), np.float32),
             np.zeros(stop - first, np.float32),
         )
         heard, at = spectrum[max(first, 0) : stop], max(-first, 0)
         power[at : at + len(heard)], energy[at : at + len(heard)] = heard.power, heard.energy
-        edge = CONTEXT - STEP * MARGIN
-        return cls(Spectrum(power, energy), CONTEXT, np.arange(edge, stop - first - edge, STEP))
+        span, places = (utterance.first - first, utterance.stop - first), np.arange(edge, stop - first - edge, STEP)
+        return cls(Spectrum(power, energy), span, places, (spectrum[: max(first + edge, 0)], spectrum[stop - edge :]))
 
     @property
     def speech(self) -> Utterance:
-        return Utterance(np.empty(0, np.float32), self.spectrum, self.context, len(self.spectrum) - self.context)
+        return Utterance(np.empty(0, np.float32), self.spectrum, *self.span)

@@ -2,21 +2,28 @@
 
 import os
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from wordshape.arrays import Floats, Ints
+from wordshape.arrays import Floats, Ints, ramp
 from wordshape.errors import InputError
 from wordshape.frontend import cepstral
 from wordshape.frontend.cepstral import Cepstra
 from wordshape.frontend.encoder import LAYERS, NAME, WIDTH, Encoder
 from wordshape.frontend.excerpt import Excerpt
+from wordshape.frontend.pitch import pitch_shape
 from wordshape.frontend.space import Space, step_bands
 from wordshape.frontend.spectrum import STEP
 from wordshape.frontend.utterance import Utterance
 from wordshape.names import Frontend
 
 Folder = str | os.PathLike[str] | None
+
+# Each is where something begins to count, and where it counts in full.
+_NOISY_DB = (30, 15)  # the speech's rise over the noise
+_LOUD_DB = (-24, -12)  # a step's level, against the loud steps of the speech
+_TALK = (0.0, 0.15)  # the lead of a step's best state of talk over its best state of quiet
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +39,7 @@ class FrontEnd:
     cepstra: Cepstra
     encoder: Encoder | None
     space: Space | None
+    reach: int = 14  # frames added to each side of the span in loud noise, which hides more of a word
 
     def __post_init__(self) -> None:
         if self.space and len(self.space.projection.weights) != len(LAYERS) * WIDTH:
@@ -62,7 +70,8 @@ class FrontEnd:
         return shapes | {"mfcc": (1, cepstral.WIDTH)}
 
     def hear(self, utterance: Utterance) -> "Frames":
-        return Frames(self, Excerpt.of(utterance.tightened()))
+        tight = utterance.tightened()
+        return Frames(self, Excerpt.of(tight, round(self.reach * _noisiness(tight))), tight)
 
     def points(self, power: Floats, steps: Ints) -> Floats:
         """Some steps of a stretch of spectrum, as "shared" frames; shape (len(steps), n_dims)."""
@@ -75,8 +84,9 @@ class FrontEnd:
 class Frames:
     """An excerpt's frames of each kind, made when first asked for; shape (n_groups, n_views, n_steps, n_dims)."""
 
-    def __init__(self, front: FrontEnd, excerpt: Excerpt) -> None:
-        self.front, self.excerpt = front, excerpt
+    def __init__(self, front: FrontEnd, excerpt: Excerpt, utterance: Utterance) -> None:
+        self.front, self.excerpt, self._utterance = front, excerpt, utterance
+        self.noisiness = _noisiness(utterance)
         self._made: dict[str, Floats] = {}
 
     def __getitem__(self, kind: str) -> Floats:
@@ -92,11 +102,35 @@ class Frames:
         """The warp of each view."""
         return np.array(self.front.cepstra.warps if kind == "mfcc" else [0], np.float32)
 
-    def finish(self) -> None:
-        """Make every kind now, and let go of the spectrum, which is larger than all of them."""
-        for kind in self.front.shapes:
-            _ = self[kind]
-        del self.excerpt
+    @cached_property
+    def pitch(self) -> Floats:
+        return pitch_shape(self._utterance)
+
+    @cached_property
+    def talk(self) -> tuple[Floats, float]:
+        """How surely each step is speech about as loud as the word; and the sum of that over the rest of the clip."""
+        space, excerpt = self.front.space, self.excerpt
+        assert space
+        power = step_bands(excerpt.spectrum.power).sum(axis=1)
+        level = np.quantile(power[excerpt.span[0] // STEP : excerpt.span[1] // STEP + 1], 0.8) + 1e-30
+
+        def loudness(power: Floats) -> Floats:
+            return ramp(10 * np.log10(power / level + 1e-12), *_LOUD_DB)
+
+        def speech(points: Floats) -> Floats:
+            talk, quiet = space.background(points)
+            return ramp(talk.max(axis=1) - quiet.max(axis=1), *_TALK)
+
+        beyond = 0.0
+        for bands in (step_bands(part.power) for part in excerpt.rest):
+            if len(steps := np.flatnonzero(loud := loudness(bands.sum(axis=1)))):
+                beyond += float(loud[steps] @ speech(space.sketch(bands, steps)))
+        return loudness(power[excerpt.places // STEP]) * speech(self.plain("shared")[0]), beyond
+
+    def finish(self, *, tested: bool) -> None:
+        """Measure now all that training needs, and let go of the clip, which is larger than all of that."""
+        _ = [self[kind] for kind in self.front.shapes], tested and self.talk
+        del self.excerpt, self._utterance
 
     def _make(self, kind: str) -> Floats:
         encoder, space, excerpt = self.front.encoder, self.front.space, self.excerpt
@@ -110,3 +144,7 @@ class Frames:
         if kind == "shared" and space:
             return space.project(self.plain("encoder"))[None, None] if encoder else self["sketch"]
         raise KeyError(kind)
+
+
+def _noisiness(utterance: Utterance) -> float:
+    return float(ramp(utterance.rise_db, *_NOISY_DB))

@@ -7,7 +7,7 @@ from itertools import groupby
 
 @dataclass(frozen=True)
 class Note:
-    kind: str  # "skipped", "silent", "clipped", "split", "pauses", "mislabelled", "odd", "alike" or "spotting"
+    kind: str  # "skipped", "silent", "short", "clipped", "split", "pauses", "mislabelled", "odd", "alike" or "spotting"
     text: str
     words: tuple[str, ...] = ()
     clip: str | None = None  # the name of the recording that it concerns
@@ -15,7 +15,9 @@ class Note:
 
 @dataclass(frozen=True)
 class Advice:
-    accuracy: float | None = None  # percent, on recordings that were held out; None where none could be
+    accuracy: float | None = (
+        None  # percent right and accepted, on recordings that were held out; None where none could be
+    )
     basis: str = ""  # what was held out, or why nothing could be
     notes: tuple[Note, ...] = ()
 
@@ -29,7 +31,7 @@ class Advice:
             )
         for kind, group in groupby(sorted(self.notes, key=lambda note: note.kind), key=lambda note: note.kind):
             texts = [note.text for note in group]
-            shown = len(texts) if kind in ("skipped", "silent") else most
+            shown = len(texts) if kind in ("skipped", "silent", "short") else most
             yield from texts[:shown]
             if len(texts) > shown:
                 yield f"... and {len(texts) - shown} more like that; `train --json` lists them all."

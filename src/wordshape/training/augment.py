@@ -39,7 +39,8 @@ class Variety:
         power, tempo = self.recolour(spectrum.power, rng), np.exp(rng.uniform(-self.tempo, self.tempo))
         times = np.linspace(0, len(spectrum) - 1, round(len(spectrum) * tempo))
         spectrum = Spectrum(interpolate(power, times), interpolate(spectrum.energy[:, None], times)[:, 0])
-        return Excerpt(spectrum, round(CONTEXT * tempo), np.round(places * tempo).astype(np.int64))
+        context = round(CONTEXT * tempo)
+        return Excerpt(spectrum, (context, len(spectrum) - context), np.round(places * tempo).astype(np.int64))
 
     def recolour(self, power: Floats, rng: np.random.Generator) -> Floats:
         """Power spectra from another vocal tract, through an uneven microphone, sometimes a telephone's."""

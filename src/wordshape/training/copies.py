@@ -50,7 +50,7 @@ class Copier:
     def sounds(self, utterance: Utterance) -> Iterator[Sound]:
         """The take, then its copies. They depend on its samples and the seed, and not on its name or its place."""
         digest = int.from_bytes(hashlib.sha256(utterance.samples.data).digest()[:16])
-        original = Excerpt.of(utterance)
+        original, pitch = Excerpt.of(utterance), None
         unwarped = replace(self.front, cepstra=replace(self.front.cepstra, warps=(0.0,)))
         for number in range(self.n_copies + 1):
             key = (digest, number, self.seed, self.recipe, self.variety, self.front.encoder)
@@ -58,9 +58,11 @@ class Copier:
             if sound is None:
                 rng = np.random.default_rng([self.seed, number, digest])
                 excerpt = self.variety.copy(utterance, original.places, rng) if number else original
-                sound = Sound(Frames(self.front if number < N_PROBES else unwarped, excerpt), self.recipe)
+                frames = Frames(self.front if number < N_PROBES else unwarped, excerpt, utterance)
+                sound = Sound(frames, self.recipe)
                 _ = number <= STRUCTURE_COPIES and sound.edges
-                sound.frames.finish()
+                frames.pitch = pitch = frames.pitch if pitch is None else pitch  # a copy has its take's
+                frames.finish(tested=number < N_PROBES)
             if self.cache is not None:
                 self.cache.put(key, sound)
             yield sound

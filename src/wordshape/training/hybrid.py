@@ -16,7 +16,7 @@ from wordshape.recognizer.settings import Settings
 from wordshape.training.copies import Copier, SoundCache
 from wordshape.training.patterns import hard_to_spot
 from wordshape.training.plan import MAX_NEGATIVES, N_FOLDS, make_plan
-from wordshape.training.review import review
+from wordshape.training.review import alike_pairs, review, stray_negatives
 from wordshape.training.statistics import sum_word
 from wordshape.training.takes import Takes
 from wordshape.training.totals import Totals
@@ -54,13 +54,20 @@ def fit_hybrid(
             summarise, plan.jobs, stage="Learning words", progress=progress, batch=1, local=cache is not None
         ):
             totals.add(word)
-        hybrid, trials = totals.fit()[0], run_trials(totals, plan.by_speaker, progress)
-        weights = fit_weights(trials, tuning, plan.by_speaker)
-        hybrid = replace(hybrid, weights=weights, caution=fit_caution(trials, tuning.let_in))
+        trials = run_trials(totals, progress)
+        strays = stray_negatives(trials, words)
+        hybrid = replace(totals.fit(dropped=strays)[0], weights=fit_weights(trials, tuning, plan.by_speaker))
+        notes += strays.values()
+        if plan.by_speaker:  # one voice's takes say little of how sure it will be of another's
+            hybrid = replace(
+                hybrid, calibration=hybrid.calibration.shifted(fit_caution(trials, len(words), tuning.caution))
+            )
         if hybrid.patterns:
             seconds = [size * tuning.search.steps_per_state * STEP_S for size, _ in plan.jobs[: len(words)]]
             notes += hard_to_spot(hybrid.patterns, words, seconds)
-        advice = review(hybrid, words, trials, tuning.alike, plan.by_speaker, notes)
+        advice = review(
+            hybrid, words, trials, alike_pairs(totals.nearest, hybrid, tuning.alike), plan.by_speaker, notes
+        )
     return hybrid, Corpus(clip for clip in takes.clips if clip.word != UNKNOWN), advice
 
 

@@ -16,7 +16,6 @@ N_FOLDS = 4
 MAX_NEGATIVES = 300
 
 _FRAME_BUDGET = 300_000  # of all copies together: a large corpus has variety of its own
-_PROBE_BUDGET = 1600
 _STRUCTURE_BUDGET = 3000
 
 
@@ -37,8 +36,8 @@ def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], tun
     n_shared = sum(len({clip.speaker for clip in groups[word]}) > 1 for word in words)
     by_speaker = 2 * n_shared >= len(words) and all(clip.speaker for clip in spoken)
     speaker_folds = {name: 1 + number % N_FOLDS for number, name in enumerate(spoken.speakers)} if by_speaker else {}
-    n_tested, n_structures = max(2, _PROBE_BUDGET // len(words)), max(2 * N_FOLDS, _STRUCTURE_BUDGET // len(words))
-    n_probes = N_PROBES if N_PROBES * len(spoken) <= _PROBE_BUDGET else 1
+    n_tested, n_structures = -(-tuning.n_trials // len(words)), max(2 * N_FOLDS, _STRUCTURE_BUDGET // len(words))
+    n_probes = N_PROBES if N_PROBES * len(spoken) <= tuning.n_trials else 1
     models = []
     for word in words:
         folds = {clip: speaker_folds.get(clip.speaker or "", 1 + i % N_FOLDS) for i, clip in enumerate(groups[word])}

@@ -51,6 +51,7 @@ class WordSums:
     kinds: dict[str, FrameSums] = field(default_factory=dict)
     scatters: dict[str, Floats] = field(default_factory=dict)  # (n_folds, n_groups, n_dims, n_dims), of the offsets
     edges: list[tuple[int, Floats]] = field(default_factory=list)  # each with its fold
+    pitches: list[tuple[int, Floats]] = field(default_factory=list)  # likewise
     probes: list[Probe] = field(default_factory=list)
 
 
@@ -106,6 +107,7 @@ def _add(word: WordSums, heard: _Heard, path: Ints, weights: Floats) -> None:
             scatter[take.fold, group] += rows.T @ rows
     if take.for_structure:
         word.edges += [(take.fold, sound.edges) for sound in heard.sounds[: STRUCTURE_COPIES + 1]]
+        word.pitches.append((take.fold, heard.sounds[0].frames.pitch))
     word.probes += [Probe(take, sound, number == 0) for number, sound in enumerate(heard.sounds[: take.n_probes])]
 
 

@@ -1,6 +1,7 @@
 """The sums of a whole vocabulary, from which a model is fitted with any fold left out."""
 
-from functools import partial
+from collections.abc import Collection
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from wordshape.hmm.templates import Templates, word_chain
 from wordshape.recognizer.hybrid import Hybrid
 from wordshape.recognizer.hybrid.parts import Parts
 from wordshape.recognizer.settings import Settings
+from wordshape.training.likeness import Likeness, nearest_words
 from wordshape.training.patterns import fit_patterns
 from wordshape.training.statistics import Probe, WordSums, smooth_means
+from wordshape.training.tones import fit_tones
 from wordshape.training.tuning import Tuning
 
 _fit_structure = partial(Ensemble.fit, n_classifiers=6, n_edges=500, shrinkage=0.5, n_components=128)
@@ -32,49 +35,59 @@ class Totals:
         """Those that can be held out."""
         return sorted({probe.take.fold for _, probe in self.probes})
 
+    @cached_property
+    def nearest(self) -> list[list[Likeness]]:
+        """The words most like each word."""
+        every = np.ones(len(self._words[0].counts), np.float32)
+        return nearest_words([_states(word, "shared", every) for word in self._words[: len(self._takes)]])
+
     def add(self, word: WordSums) -> None:
+        """The words come first, and then the sounds to turn away, which have no say in the space."""
         self.probes += [(len(self._words), probe) for probe in word.probes]
-        self._scatters = {kind: scatter + self._scatters.get(kind, 0) for kind, scatter in word.scatters.items()}
+        if len(self._words) < len(self._takes):
+            self._scatters = {kind: scatter + self._scatters.get(kind, 0) for kind, scatter in word.scatters.items()}
         word.scatters = {}
         self._words.append(word)
 
-    def fit(self, without: int | None = None) -> tuple[Hybrid, Ints]:
+    def fit(self, without: int | None = None, dropped: Collection[int] = ()) -> tuple[Hybrid, Ints]:
         """A model with the default weights, and which models are in it: those with a take outside the fold left out."""
         tuning, settings, space = self._tuning, self._settings, self._front.space
         kept = np.array([fold != without for fold in range(len(self._words[0].counts))], np.float32)
-        present = [index for index, word in enumerate(self._words) if kept @ word.counts.sum(axis=1)]
+        present = [i for i, word in enumerate(self._words) if kept @ word.counts.sum(axis=1) and i not in dropped]
         words = [self._words[index] for index in present]
         rows = [(label, edges) for label, word in enumerate(words) for fold, edges in word.edges if fold != without]
         labels, edges = zip(*rows, strict=True)
+        pitches = [np.stack([shape for fold, shape in word.pitches if fold != without]) for word in words]
         parts = Parts(
             tuning.search,
             Chains.join([word_chain(word.counts.shape[1] - 2) for word in words]),
             {kind: self._templates(words, kind, kept) for kind in tuning.whitenings},
             _fit_structure(np.stack(edges), np.array(labels), seed=settings.seed),
+            fit_tones(pitches, self.nearest, tuning.twins),
         )
-        points, sketches = (
-            [smooth_means(*_sums(word, kind, kept))[1:-1, 0] for word in words] for kind in ("shared", "sketch")
-        )
+        points, sketches = ([_states(word, kind, kept) for word in words] for kind in ("shared", "sketch"))
         patterns = fit_patterns(space, points, sketches, len(self._takes), tuning) if space else None
         takes, voices, n_folds = self._takes, self._by_speaker, len(self.folds)
         if without is not None:
             takes, voices = np.maximum(takes * (n_folds - 1) // n_folds, 1), voices and n_folds > 2
-        fixed = tuning.weights, tuning.sharpness, tuning.calibration, 0.0
+        fixed = tuning.weights, tuning.sharpness, tuning.calibration
         return Hybrid(self._front, settings.recipe, parts, patterns, takes, voices, *fixed), np.array(present)
 
     def _templates(self, words: list[WordSums], kind: str, kept: Floats) -> Templates:
         sums, counts = zip(*(_sums(word, kind, kept) for word in words), strict=True)
         means = np.concatenate([smooth_means(total, count) for total, count in zip(sums, counts, strict=True)])
+        n_words = len(self._takes)
         # All words share one background before them and one after, so that silence favours none.
         ends = np.cumsum([len(count) for count in counts])
         for side, states in ((0, np.r_[0, ends[:-1]]), (-1, ends - 1)):
-            total, count = sum(part[side] for part in sums), sum(part[side] for part in counts)
-            means[states] = (total + 0.1 * means[states].mean(axis=0)) / (count + 0.1)
-        all_counts = np.concatenate(counts)
+            total, count = (sum(part[side] for part in parts[:n_words]) for parts in (sums, counts))
+            means[states] = (total + 0.1 * means[states[:n_words]].mean(axis=0)) / (count + 0.1)
+        spoken = np.concatenate(counts[:n_words])
         # The scatter was summed about the references, and these shifts move it to the means of the folds kept.
-        offsets = np.concatenate([np.tensordot(kept, word.kinds[kind].sums, 1) for word in words])
-        shifts = (offsets / np.sqrt(np.maximum(all_counts, 1))[:, None, None]).transpose(1, 0, 2)
-        within = (np.tensordot(kept, self._scatters[kind], 1) - shifts.mT @ shifts) / all_counts.sum()
+        offsets = np.concatenate([np.tensordot(kept, word.kinds[kind].sums, 1) for word in words[:n_words]])
+        shifts = (offsets / np.sqrt(np.maximum(spoken, 1))[:, None, None]).transpose(1, 0, 2)
+        within = (np.tensordot(kept, self._scatters[kind], 1) - shifts.mT @ shifts) / spoken.sum()
+        all_counts = np.pad(spoken, (0, len(means) - len(spoken)))
         whitening = self._tuning.whitenings[kind]
         shares = np.array(whitening.shares, np.float32)
         return Templates.fit(means, all_counts, within, shares, whitening.shrinkage, whitening.softness)
@@ -84,3 +97,8 @@ def _sums(word: WordSums, kind: str, kept: Floats) -> tuple[Floats, Floats]:
     """The sum and the number of each state's frames, over the folds kept."""
     own, counts = word.kinds[kind], kept @ word.counts
     return np.tensordot(kept, own.sums, 1) + counts[:, None, None] * own.reference, counts
+
+
+def _states(word: WordSums, kind: str, kept: Floats) -> Floats:
+    """The means of the word's own states, for frames of one group; shape (n_states, n_dims)."""
+    return smooth_means(*_sums(word, kind, kept))[1:-1, 0]

@@ -4,8 +4,10 @@ The fitted ones are in `calibration.json`, from `benchmarks/fit_confidence.py` a
 """
 
 import json
+import math
 from dataclasses import dataclass, field
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,9 @@ from wordshape.recognizer.hybrid.confidence import Calibration
 from wordshape.recognizer.hybrid.parts import Search
 from wordshape.recognizer.patterns import Spotting
 from wordshape.training.augment import Variety
+
+# The odds that a sound is a taught word are even for a vocabulary of this size, and grow as this power of it.
+_EVEN_WORDS, _PRIOR_POWER = 2.5, 0.6
 
 
 @dataclass(frozen=True)
@@ -26,44 +31,80 @@ class Whitening:
 
 
 @dataclass(frozen=True)
+class Caution:
+    """Where words are recognised with confidence to spare, that is spent on keeping other words out."""
+
+    lost_share: float  # of the held-out speakers' takes
+    most: float  # in log odds
+    in_noise: float = 0.55  # the share of it that is given back in loud noise
+
+
+@dataclass(frozen=True)
 class Tuning:
     search: Search
     whitenings: dict[str, Whitening]  # the kinds of frames that get word models
     weights: dict[str, float]  # of the parts
     leeway: dict[str, float]  # how far a weight may stray from that on little evidence
     n_copies: int  # of each take, at most
-    alike: float  # the mean cosine between two words' states
+    # Cosines between two words' states: at their poorest stretch, for them to be called alike; and on average, for
+    # them to differ only in tone.
+    alike: float
+    twins: float
+    caution: Caution
     calibration: Calibration
     bars: dict[str, float]  # the slope of a word's bar on each of its traits
     spotting: Spotting = field(default_factory=Spotting)
     variety: Variety = field(default_factory=Variety)
-    sharpness: float = 55.0
-    let_in: float = 0.025  # the share of held-out strangers that the caution allows
+    sharpness: float = 75.0
+    n_trials: int = 1600  # about the most recordings that cross-validation tests
 
 
-def _fitted(name: Frontend) -> tuple[Calibration, dict[str, float]]:
+def _fitted(name: Frontend) -> dict[str, Any]:
     table = json.loads(files(__package__).joinpath("calibration.json").read_bytes())[name]
     slopes = np.array(list(table["confidence"].values()), np.float32).T.copy()
-    return Calibration(tuple(table["confidence"]), slopes, prior_power=0.35), table["bars"]
+    calibration = Calibration(tuple(table["confidence"]), slopes, _PRIOR_POWER)
+    return {
+        "calibration": calibration.shifted({"constant": -_PRIOR_POWER * math.log(_EVEN_WORDS)}),
+        "bars": table["bars"],
+    }
 
+
+_CEPSTRAL, _SKETCHED = Whitening(softness=1.0), Whitening(shrinkage=0.2)
 
 TUNINGS = {
     Frontend.WHISPER: Tuning(
-        Search("encoder", steps_per_state=2.2, beam=0.1),  # its frames already hear their neighbours
-        {"encoder": Whitening(shares=(1 / 3, 2 / 3)), "mfcc": Whitening(softness=1.0)},
-        {"encoder": 1.0, "mfcc": 0.15, "contrast": 1.0, "structure": 0.001},
-        {"mfcc": 0.15, "structure": 0.003},
-        4,
-        0.62,
-        *_fitted(Frontend.WHISPER),
+        search=Search("encoder", steps_per_state=2.2, beam=0.1),
+        whitenings={
+            "encoder": Whitening((1 / 3, 2 / 3)),
+            "shared": Whitening(),
+            "sketch": _SKETCHED,
+            "mfcc": _CEPSTRAL,
+        },
+        weights={
+            "encoder": 0.65,
+            "shared": 0.2,
+            "sketch": 0.1,
+            "mfcc": 0.15,
+            "contrast": 1,
+            "structure": 0.001,
+            "pitch": 0.25,
+        },
+        leeway={"mfcc": 0.15, "structure": 0.003, "pitch": 0.25},
+        n_copies=4,
+        alike=0.9,
+        twins=0.8,
+        caution=Caution(0.04, 2.0),
+        **_fitted(Frontend.WHISPER),
     ),
     Frontend.MFCC: Tuning(
-        Search("mfcc", steps_per_state=1.3, beam=0.06),
-        {"mfcc": Whitening(softness=1.0)},
-        {"mfcc": 1.0, "contrast": 1.0, "structure": 0.003},
-        {"structure": 0.003},
-        12,
-        0.85,
-        *_fitted(Frontend.MFCC),
+        search=Search("sketch", steps_per_state=1.6, beam=0.25, n_best=12),
+        whitenings={"sketch": _SKETCHED, "mfcc": _CEPSTRAL},
+        weights={"sketch": 0.35, "mfcc": 0.7, "contrast": 0.5, "structure": 0.002, "pitch": 0.25},
+        leeway={"mfcc": 0.3, "structure": 0.003, "pitch": 0.25},
+        n_copies=8,
+        alike=0.93,
+        twins=0.88,
+        caution=Caution(0.3, 3.0, in_noise=0.3),
+        **_fitted(Frontend.MFCC),
     ),
 }

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordshape.arrays import Floats, Ints
+from wordshape.arrays import Floats, Ints, ramp
 from wordshape.hmm.templates import Templates
 
 # Cosines between two words' states at one step.
@@ -36,11 +36,7 @@ class Contrast:
         spoken = likeness < _SAME
         stem, leads = spoken & (likeness > _STEM), cosines - cosines[0]
         sway = (stem * leads).sum(axis=1) / (stem.sum(axis=1) + 1)
-        weights = _ramp(likeness, *_DIFFERING) ** 2 + _LEAST_WEIGHT * spoken
+        weights = ramp(likeness, *_DIFFERING) ** 2 + _LEAST_WEIGHT * spoken
         lead = self.gain * np.vecdot(weights, leads - sway[:, None]) / (weights.sum(axis=1) + 1e-3)
-        gains: Floats = _ramp(stem.sum(axis=1), *_STEM_STEPS) * (lead - (scores - scores[0]))
+        gains: Floats = ramp(stem.sum(axis=1), *_STEM_STEPS) * (lead - (scores - scores[0]))
         return gains
-
-
-def _ramp(values: Floats, zero: float, one: float) -> Floats:
-    return np.clip((values - zero) / (one - zero), 0, 1)

@@ -10,7 +10,8 @@ from wordshape.arrays import Floats, Ints
 from wordshape.errors import InputError
 from wordshape.frontend import Utterance
 from wordshape.frontend.frontend import FrontEnd
-from wordshape.recognizer.hybrid.confidence import Calibration, read_cues
+from wordshape.recognizer.hybrid.confidence import Calibration
+from wordshape.recognizer.hybrid.cues import background_cues, overall, vocabulary_cues
 from wordshape.recognizer.hybrid.parts import Evidence, Parts, Sound
 from wordshape.recognizer.patterns import Patterns
 from wordshape.structure import Recipe
@@ -27,7 +28,6 @@ class Hybrid:
     weights: dict[str, float]  # of the parts, by name
     sharpness: float  # of the choice between words
     calibration: Calibration
-    caution: float  # taken off the log odds, where training showed that strangers get in
 
     def __post_init__(self) -> None:
         shapes, space, patterns = self.front.shapes, self.front.space, self.patterns
@@ -46,7 +46,10 @@ class Hybrid:
 
     def judge(self, utterances: list[Utterance]) -> list[tuple[Floats, Floats]]:
         """For each, every word's score and the chance that it was said, both of shape (n_words,)."""
-        return [self._judge(self.parts.weigh(Sound(self.front.hear(one), self.recipe))) for one in utterances]
+        return [self._judge(self.weigh(utterance)) for utterance in utterances]
+
+    def weigh(self, utterance: Utterance) -> Evidence:
+        return self.parts.weigh(Sound(self.front.hear(utterance), self.recipe))
 
     def fuse(self, evidence: Evidence) -> Floats:
         """Every model's score, with the shortlist re-ranked."""
@@ -54,18 +57,26 @@ class Hybrid:
         scores[evidence.shortlist] = scores[evidence.shortlist[0]] + weighted(evidence.leads, self.weights)
         return scores
 
-    def cues(self, evidence: Evidence, word: int) -> dict[str, float]:
-        return read_cues(self.parts, evidence, word, int(self.takes[word]), self.several_voices)
+    def shares(self, scores: Floats) -> Floats:
+        """The chance of each model, given that the sound is one of them."""
+        odds = np.exp(abs(self.sharpness) * (scores - scores.max()))
+        shares: Floats = odds / odds.sum()
+        return shares
 
-    def log_odds(self, evidence: Evidence, word: int) -> float:
-        """That the sound is any taught word, given that `word` matched it best."""
-        return self.calibration.log_odds(self.cues(evidence, word), self.n_words) - self.caution
+    def cues(self, evidence: Evidence, word: int) -> dict[str, float]:
+        path = self.parts.path(evidence, word)[0] - self.parts.chains.starts[word]
+        cues = vocabulary_cues(self.parts, evidence, word, path, self.several_voices)
+        if self.front.space and self.patterns:
+            cues |= background_cues(
+                self.front.space, self.patterns, evidence.sound.frames, word, path, self.parts.search.steps_per_state
+            )
+            cues["match"] = overall(cues)
+        return cues | {"few takes": int(self.takes[word]) ** -0.5}
 
     def _judge(self, evidence: Evidence) -> tuple[Floats, Floats]:
         scores = self.fuse(evidence)
-        odds = self.log_odds(evidence, int(scores[: self.n_words].argmax()))
-        shares = np.exp(abs(self.sharpness) * (scores - scores.max()))
-        shares *= 1 / (1 + math.exp(min(-odds, 50))) / shares.sum()
+        odds = self.calibration.log_odds(self.cues(evidence, int(scores[: self.n_words].argmax())), self.n_words)
+        shares = self.shares(scores) / (1 + math.exp(min(-odds, 50)))
         return scores[: self.n_words], shares[: self.n_words]
 
 

@@ -1,6 +1,6 @@
 """The hybrid's classifiers, and what they make of a sound."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from wordshape.frontend.frontend import Frames
 from wordshape.hmm import Chains
 from wordshape.hmm.templates import Templates
 from wordshape.recognizer.hybrid.contrast import Contrast
+from wordshape.recognizer.hybrid.tones import Tones
 from wordshape.recognizer.papers import structure_of
 from wordshape.structure import Recipe
 
@@ -49,10 +50,15 @@ class Evidence:
     sound: Sound
     scores: Floats  # (n_models,): the proposing models' mean cosine
     shortlist: Ints  # (n_best,), best first
-    leads: dict[str, Floats]  # (n_best,) for each part that was asked: its score, less that for the first on the list
+    asked: dict[str, Floats]  # (n_best,): the scores of each part that was asked
     points: Floats  # (n_views, n_steps, n_dims): the sound in the proposing models' space
     cosines: Floats  # (n_views, n_steps, n_states)
     views: Ints  # (n_models,): the best warp for each
+
+    @property
+    def leads(self) -> dict[str, Floats]:
+        """Each part's scores, less its score for the first on the list."""
+        return {name: scores - scores[0] for name, scores in self.asked.items()}
 
 
 @dataclass(frozen=True)
@@ -61,12 +67,14 @@ class Parts:
     chains: Chains
     templates: dict[str, Templates]  # the chains' states, for each kind of frames
     structure: Ensemble
+    tones: Tones | None
 
     def __post_init__(self) -> None:
         if (
             self.search.proposer not in self.templates
             or any(len(one.states) != len(self.chains.entry) for one in self.templates.values())
             or self.structure.n_classes != len(self.chains.sizes)
+            or (self.tones and len(self.tones.shapes) != len(self.chains.sizes))
             or self.chains.sizes.min() < 6
         ):
             raise InputError("the parts do not fit each other")
@@ -76,7 +84,7 @@ class Parts:
         return self.templates[self.search.proposer]
 
     def weigh(self, sound: Sound) -> Evidence:
-        """Score every model; then, if several are close to the best, ask the other parts about those."""
+        """Score every model; then ask the other parts about those that are close to the best."""
         search, frames = self.search, sound.frames
         points = self.proposer.embed(frames[search.proposer])
         points = points[:, :: self.chains.stride(len(points) * points.shape[1])]
@@ -85,27 +93,19 @@ class Parts:
         shortlist = np.argsort(-scores, kind="stable")[: search.n_best]
         beam = search.beam + search.contrast.widening(cosines.shape[1])
         shortlist = shortlist[scores[shortlist] >= scores[shortlist[0]] - beam]
-        evidence = Evidence(sound, scores, shortlist, {}, points, cosines, views)
+        evidence = Evidence(sound, scores, shortlist, {search.proposer: scores[shortlist]}, points, cosines, views)
+        (chains, states), asked = self.chains.select(shortlist), evidence.asked
+        for kind, one in self.templates.items():
+            if kind != search.proposer:
+                asked[kind] = self._search(chains, one.cosines(one.embed(frames[kind]), states), frames.warps(kind))[0]
         if len(shortlist) > 1:
-            chains, states = self.chains.select(shortlist)
-            asked = {
-                kind: self._search(chains, one.cosines(one.embed(frames[kind]), states), frames.warps(kind))[0]
-                for kind, one in self.templates.items()
-                if kind != search.proposer
-            }
-            asked[search.proposer] = scores[shortlist]
             asked["structure"] = self.structure.scores(sound.edges[None])[0, shortlist]
             if search.contrast.widening(cosines.shape[1] + 1):
                 paths = [self.path(evidence, model) for model in shortlist]
                 asked["contrast"] = search.contrast(self.proposer, paths, scores[shortlist])
-            evidence.leads.update({name: values - values[0] for name, values in asked.items()})
+            if self.tones:
+                asked["pitch"] = self.tones.scores(frames.pitch, shortlist)
         return evidence
-
-    def without(self, evidence: Evidence, model: int) -> Evidence:
-        """The proposal as it would have been if one word had not been taught."""
-        scores, cosines, states = evidence.scores.copy(), evidence.cosines.copy(), self.chains.states_of(model)
-        scores[model] = cosines[..., states] = -1
-        return replace(evidence, scores=scores, cosines=cosines, shortlist=np.array([scores.argmax()]), leads={})
 
     def path(self, evidence: Evidence, model: int) -> tuple[Ints, Floats]:
         """The state of each step on a model's best path, and its cosine there."""

@@ -22,11 +22,13 @@ def _store_the_hybrids_settings(tree: dict[str, Any], tensors: Tensors) -> None:
         "cepstra": {"warps": warps, "n_bands": 28, "floor_db": 24, "mean_share": 0.4},
         "encoder": sha256 and {"type": "Encoder", "sha256": sha256},
         "space": None,
+        "reach": 0,
     }
     proposer, steps_per_state, beam = ("encoder", 2.2, 0.1) if sha256 else ("mfcc", 1.3, 0.06)
     parts["search"] = {"proposer": proposer, "steps_per_state": steps_per_state, "beam": beam, "n_best": 8}
     parts["search"] |= {"warp_cost": 0.5, "warp_sharpness": 30}
     parts["search"]["contrast"] = {"least_steps": 46, "beam": 0.003, "gain": 0.7}
+    parts["tones"] = None
     parts["templates"] = {kind: parts[kind] for kind in ("encoder", "mfcc") if parts[kind]}
     for kind in parts["templates"]:
         for array in ("centre", "whitening", "states"):
@@ -35,6 +37,7 @@ def _store_the_hybrids_settings(tree: dict[str, Any], tensors: Tensors) -> None:
     hybrid["weights"] = dict(zip(("encoder", "mfcc", "contrast", "structure"), weights, strict=True))
     hybrid["calibration"], hybrid["patterns"] = {"cues": _CUES_1.split(","), "slopes": None, "prior_power": 0.35}, None
     tensors["model.model.calibration.slopes"] = tensors.pop("model.model.calibration")
+    tensors["model.model.calibration.slopes"][:, 0] -= hybrid["caution"]  # which was taken off all the log odds
 
 
 MIGRATIONS: dict[int, Callable[[dict[str, Any], Tensors], None]] = {1: _store_the_hybrids_settings}

@@ -17,6 +17,7 @@ from wordshape.recognizer.hybrid import Hybrid
 from wordshape.recognizer.hybrid.confidence import Calibration
 from wordshape.recognizer.hybrid.contrast import Contrast
 from wordshape.recognizer.hybrid.parts import Parts, Search
+from wordshape.recognizer.hybrid.tones import Tones
 from wordshape.recognizer.papers import HmmModel, PaperModel, StructureModel
 from wordshape.recognizer.patterns import Patterns, Spotting
 from wordshape.recognizer.settings import Settings
@@ -30,14 +31,15 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Advice": (Advice, "accuracy basis notes"),
     "Note": (Note, "kind text words"),
     # The front end
-    "FrontEnd": (FrontEnd, "cepstra encoder space"),
+    "FrontEnd": (FrontEnd, "cepstra encoder space reach"),
     "Cepstra": (Cepstra, "warps n_bands floor_db mean_share"),
     "Encoder": (Encoder, "sha256"),
     "Space": (Space, "projection sketcher talk quiet"),
     "Layer": (Layer, "weights bias"),
     # The hybrid
-    "Hybrid": (Hybrid, "front recipe parts patterns takes several_voices weights sharpness calibration caution"),
-    "Parts": (Parts, "search chains templates structure"),
+    "Hybrid": (Hybrid, "front recipe parts patterns takes several_voices weights sharpness calibration"),
+    "Parts": (Parts, "search chains templates structure tones"),
+    "Tones": (Tones, "shapes twins"),
     "Search": (Search, "proposer steps_per_state beam n_best warp_cost warp_sharpness contrast"),
     "Contrast": (Contrast, "least_steps beam gain"),
     "Chains": (Chains, "sizes moves entry leave"),

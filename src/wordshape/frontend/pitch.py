@@ -1,0 +1,68 @@
+"""The shape of a word's pitch, whatever the height of the voice.
+
+Pitch trackers make octave errors. So no pitch is ever estimated: each frame's harmonics, on a log axis, are slid over
+the next frame's, and the changes are summed.
+"""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.fft import rfft
+
+from wordshape.arrays import Floats, ramp, unit
+from wordshape.audio import RATE
+from wordshape.frontend.spectrum import HOP, WINDOW
+from wordshape.frontend.utterance import Utterance
+
+N_POINTS = 8
+
+_WINDOW, _N_FFT = 640, 2048  # long enough to part a low voice's harmonics
+_BINS = 8  # in a semitone
+_RANGE_HZ = (90, 2000)
+_ENVELOPE_HZ = 320  # what is broader than this is a formant, and not a harmonic
+_MOST_CHANGE = 2 * _BINS  # from one frame to the next
+_MARGIN = 10  # frames on each side of the span, in which a voice may fade
+_VOICED = (0.5, 0.9)  # the likeness of two frames' harmonics, from where they begin to count to where they do in full
+_AUDIBLE_DB = (-35, -15)  # the same for their level
+_ONSET_SHARE, _ONSET = 0.25, 7  # of the voiced frames, and at most: a consonant bends the pitch that follows it
+_FLAT = 1.0  # in semitones: a shape that moves less than this is not scaled up
+
+
+def pitch_shape(utterance: Utterance) -> Floats:
+    """The pitch at evenly spaced points of the voiced time, less its mean, and scaled to at most 1; shape (8,)."""
+    changes, voicing = _changes(utterance)
+    clock = np.cumsum(voicing + 1e-4)
+    onset = min(_ONSET_SHARE * clock[-1], _ONSET)
+    times = onset + (clock[-1] - onset) * (np.arange(N_POINTS) + 0.5) / N_POINTS
+    shape = np.interp(times, clock, np.cumsum(changes * np.minimum(2 * voicing, 1)))
+    scaled: Floats = (shape - shape.mean()) / np.sqrt(shape.var() + _FLAT**2)
+    return scaled.astype(np.float32)
+
+
+def _changes(utterance: Utterance) -> tuple[Floats, Floats]:
+    """From each frame to the next: the change in semitones, and how surely both are voiced."""
+    frames = np.arange(max(utterance.first - _MARGIN, 0), min(utterance.stop + _MARGIN, len(utterance.spectrum)) + 1)
+    padded = np.pad(utterance.samples, ((_WINDOW - WINDOW) // 2, _WINDOW))
+    windowed = sliding_window_view(padded, _WINDOW)[frames * HOP] * np.hanning(_WINDOW).astype(np.float32)
+    sample, harmonics = _filters()
+    sizes = np.abs(rfft(windowed, _N_FFT)[:, : len(sample)])
+    energy, combs = np.square(sizes @ sample).sum(axis=1), unit(np.sqrt(sizes) @ harmonics)
+    inner = combs[:-1, None, _MOST_CHANGE:-_MOST_CHANGE]
+    likeness = np.vecdot(inner, sliding_window_view(combs[1:], inner.shape[2], axis=1))
+    best = likeness[:, 1:-1].argmax(axis=1) + 1
+    before, peak, after = (likeness[np.arange(len(best)), best + side] for side in (-1, 0, 1))
+    between = np.clip(0.5 * (before - after) / np.minimum(before - 2 * peak + after, -1e-9), -1, 1)
+    levels_db = 10 * np.log10(np.minimum(energy[1:], energy[:-1]) / (energy.max() + 1e-30) + 1e-12)
+    voicing = ramp(peak, *_VOICED) * ramp(levels_db, *_AUDIBLE_DB)
+    return (best - _MOST_CHANGE + between) / _BINS, voicing
+
+
+@cache
+def _filters() -> tuple[Floats, Floats]:
+    """From a spectrum's low bins to a log axis: as they are, and less their envelope."""
+    low, high = _RANGE_HZ
+    wanted = low * 2 ** (np.arange(int(np.log2(high / low) * 12 * _BINS)) / 12 / _BINS)
+    gaps = np.abs(np.arange(0, high + _ENVELOPE_HZ, RATE / _N_FFT)[:, None] - wanted)
+    sample, envelope = np.maximum(1 - gaps * _N_FFT / RATE, 0), gaps < _ENVELOPE_HZ / 2
+    return sample.astype(np.float32), (sample - envelope / envelope.sum(axis=0)).astype(np.float32)

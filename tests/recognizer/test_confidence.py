@@ -1,0 +1,165 @@
+"""What the default turns away and what it keeps. Each test also fails without the part of the method that it names."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from support import STRANGER, TEACHERS, WORDS, require_encoder, say, spoken_takes
+
+from wordshape import Clip, Corpus, Listener, Recognizer
+from wordshape.frontend import find_utterance
+from wordshape.synth import make_voices, speak, vowel_corpus
+from wordshape.training import TUNINGS
+from wordshape.training.augment import Variety
+from wordshape.training.noises import make_noise, reverberate
+from wordshape.training.tuning import Caution
+
+COMMANDS = ("yes", "no", "left", "right", "window", "seven")
+VOICES = ("en-us+m2", "en-us+f3")
+
+
+@pytest.fixture(scope="module")
+def takes():
+    require_encoder()
+    return [clip for word in COMMANDS for clip in spoken_takes(word)]
+
+
+@pytest.fixture(scope="module")
+def commands(takes):
+    return Recognizer().fit(Corpus(takes))
+
+
+def clip_of(*parts):
+    """Samples, and pauses in seconds, over a faint hiss."""
+    parts = [np.zeros(round(part * 16000)) if np.isscalar(part) else part for part in (0.3, *parts, 0.3)]
+    samples = np.concatenate(parts)
+    return samples + np.random.default_rng(0).normal(0, 2e-4, len(samples))
+
+
+def words_in(recognizer, clips):
+    return [recognizer.recognize(samples, 16000).word for samples in clips]
+
+
+@pytest.mark.parametrize("pause_s", [0, 0.15, 1.3])
+def test_two_words_are_not_one(commands, pause_s):
+    pairs = [clip_of(say(word), pause_s, say(COMMANDS[i - 1])) for i, word in enumerate(COMMANDS)]
+    assert words_in(commands, pairs) == [None] * len(pairs)
+
+
+def test_a_knock_a_breath_or_an_echo_beside_a_word_does_not_count_against_it(commands):
+    rng = np.random.default_rng(0)
+    knock, breath = (
+        make_noise(3000, rng) * np.exp(-np.arange(3000) / 300) / 4,
+        make_noise(5000, rng) * np.hanning(5000) / 80,
+    )
+    for word in COMMANDS:
+        clips = [clip_of(knock, 0.3, say(word)), clip_of(say(word), 0.2, breath), reverberate(clip_of(say(word)), rng)]
+        assert words_in(commands, clips) == [word] * 3
+
+
+def test_the_listener_does_not_fire_inside_a_sentence(commands):
+    talk = clip_of(say("i would never have left"), 1, say("no one saw the window"), 1, say("left"), 1)
+    assert [result.word for result in Listener(commands).listen([talk])] == [None, None, "left"]
+
+
+def test_half_a_word_is_turned_away(commands):
+    halves = [clip_of(say(word, voice)[: len(say(word, voice)) * 2 // 5]) for word in COMMANDS[2:] for voice in VOICES]
+    assert words_in(commands, halves) == [None] * len(halves)
+
+
+def test_long_phrases_that_differ_in_one_word_are_accepted():
+    require_encoder()
+    phrases = [f"please move all of the kitchen blinds {way}" for way in ("up", "down", "left", "right")]
+    recognizer = Recognizer().fit(Corpus(clip for phrase in phrases for clip in spoken_takes(phrase)[:3]))
+    assert words_in(recognizer, [clip_of(say(phrase)) for phrase in phrases]) == phrases
+
+
+def test_a_word_among_the_unknown_is_named_and_costs_nothing(takes, commands):
+    others = [replace(spoken_takes(word)[0], word="_unknown") for word in ("table", "music", "garden")]
+    stray = Clip(clip_of(say("yes")), "_unknown", origin="stray")
+    clean, spoilt = (Recognizer().fit(Corpus(takes + others + extra)) for extra in ([], [stray]))
+    named = [(note.clip, note.words) for note in spoilt.advice.notes if note.kind == "mislabelled"]
+    assert named == [("stray", ("_unknown", "yes"))]
+    for samples in (clip_of(say(word)) for word in COMMANDS):
+        ours, theirs = (recognizer.recognize(samples, 16000) for recognizer in (spoilt, clean))
+        assert ours.word == theirs.word is not None and ours.confidence == pytest.approx(theirs.confidence, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "moves", [{0: "left"}, {0: "left", 1: "left"}, {0: "left", 11: "yes"}], ids=["one", "two", "swapped"]
+)
+def test_misfiled_takes_are_named_and_their_words_are_not_called_alike(takes, moves):
+    corpus = Corpus(replace(clip, word=moves.get(i, clip.word), origin=str(i)) for i, clip in enumerate(takes))
+    notes = [note for note in Recognizer().fit(corpus).advice.notes if note.kind != "spotting"]
+    assert {(note.kind, note.clip) for note in notes} == {("mislabelled", str(i)) for i in moves}
+
+
+def test_the_expected_accuracy_counts_the_takes_that_are_turned_away_or_dropped(takes, commands):
+    silent = [Clip(np.zeros(16000), word, "en-us+m1") for word in COMMANDS]
+    doubting = replace(TUNINGS["whisper"].calibration, prior_power=-9)
+    dropped = Recognizer().fit(Corpus(takes + silent)).advice
+    doubted = Recognizer().fit(Corpus(takes), tuning=replace(TUNINGS["whisper"], calibration=doubting)).advice
+    assert commands.advice.accuracy > 90 and "30 of 36" in dropped.basis and doubted.accuracy < 20
+
+
+def test_a_blip_is_too_short_and_a_hum_is_not_clipped():
+    hum = 0.08 * np.sin(2 * np.pi * 120 * np.arange(12000) / 16000)
+    odd = [Clip(samples, WORDS[0], origin=name) for name, samples in (("blip", 5 * hum[:960]), ("hum", clip_of(hum)))]
+    notes = Recognizer(frontend="mfcc").fit(Corpus([*vowel_corpus(TEACHERS, 1, WORDS), *odd])).advice.notes
+    assert [(note.kind, note.clip) for note in notes if note.kind in ("short", "silent", "clipped")] == [
+        ("short", "blip")
+    ]
+
+
+def test_the_copies_noise_and_echo_help_in_a_noisy_room(plain, corpus_folder):
+    quiet = replace(TUNINGS["mfcc"], variety=Variety(echo_share=0, noise_share=0))
+    rng, sheltered = np.random.default_rng(0), Recognizer(frontend="mfcc").fit(corpus_folder, tuning=quiet)
+    rooms = [reverberate(np.pad(speak(word, STRANGER, take), 3000), rng) for word in WORDS for take in range(6)]
+    rooms = [samples + 0.4 * samples.std() * make_noise(len(samples), rng) for samples in rooms]
+    ours, theirs = (np.mean([one.scores(x, 16000).max() for x in rooms]) for one in (plain, sheltered))
+    assert ours > theirs + 0.005
+
+
+def test_reranking_mends_what_the_proposal_gets_wrong():
+    words = vowel_corpus(TEACHERS[:1]).words[:24]
+    recognizer = Recognizer(frontend="mfcc").fit(vowel_corpus(TEACHERS, 1, words))
+    hybrid, n_right = recognizer._model, np.zeros(2)
+    for clip in vowel_corpus(make_voices("child", 2), 1, words):
+        proposed = hybrid.weigh(find_utterance(clip.load())).scores.argmax()
+        n_right += [words[proposed] == clip.word, recognizer.recognize(clip.load(), 16000).best == clip.word]
+    assert n_right[1] >= n_right[0] + 2
+
+
+def sung(word, voice, semitones):
+    """The word with its pitch gliding by so much, by reading its samples ever faster."""
+    samples = speak(word, voice)
+    places = np.cumsum(2 ** (np.linspace(-semitones, semitones, len(samples)) / 24))
+    return np.interp(places[places < len(samples)], np.arange(len(samples)), samples)
+
+
+def test_pitch_tells_twins_apart_in_another_voice():
+    require_encoder()
+    tones = {"rising": 7, "falling": -5}
+    corpus = Corpus(
+        Clip(sung(w, TEACHERS[0], glide), f"{w} {name}") for w in ("ai", "ou", "ea") for name, glide in tones.items()
+    )
+    recognizer = Recognizer().fit(corpus)
+    heard = [
+        recognizer.recognize(sung(w, STRANGER, glide), 16000).best for w in ("ai", "ea", "ou") for glide in (-5, 7)
+    ]
+    assert heard == list(recognizer.words) and recognizer._model.parts.tones is not None
+    assert not any(note.kind == "alike" for note in recognizer.advice.notes)
+
+
+def test_intonation_does_not_count_where_no_words_are_twins(commands):
+    assert commands._model.parts.tones is None
+    assert words_in(commands, [clip_of(say(f"{word}{mark}")) for word in COMMANDS for mark in "?!"]) == [
+        word for word in COMMANDS for _ in "?!"
+    ]
+
+
+def test_confidence_to_spare_is_spent_on_keeping_other_words_out(takes, commands):
+    careless = Recognizer().fit(Corpus(takes), tuning=replace(TUNINGS["whisper"], caution=Caution(0.04, most=0)))
+    near = [clip_of(say(word, voice)) for word in ("lift", "ride", "heaven", "widow", "yet", "nor") for voice in VOICES]
+    ours, theirs = (sum(map(bool, words_in(recognizer, near))) for recognizer in (commands, careless))
+    assert ours < theirs and words_in(commands, [clip_of(say(word)) for word in COMMANDS]) == list(COMMANDS)
