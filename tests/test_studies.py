@@ -13,7 +13,7 @@ from wordshape.errors import CorpusError
 from wordshape.names import Study
 from wordshape.studies import Request, jobs, reproduce
 from wordshape.studies.discriminative import fixed_words, vowel_shares
-from wordshape.synth import espeak
+from wordshape.synth import japanese
 
 
 def rows(path):
@@ -68,9 +68,9 @@ def test_a_speaker_cannot_be_on_both_sides(own, tmp_path):
 
 def test_the_error_analysis_counts_the_vowels_of_fixed_words():
     assert (
-        len(set(espeak.WORDS)) == 212
-        and espeak.morae("きんぎょ") == ["ki", "n", "gyo"]
-        and espeak.morae("きって") == ["ki", "q", "te"]
+        len(set(japanese.WORDS)) == 212
+        and japanese.morae("きんぎょ") == ["ki", "n", "gyo"]
+        and japanese.morae("きって") == ["ki", "q", "te"]
     )
     fixed = fixed_words(["a", "a", "b", "b"], before=[False, False, True, False], after=[True, True, False, False])
     assert fixed == Counter(a=2)

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     from wordshape.listen import Spotter as Spotter
     from wordshape.recognizer import Recognizer as Recognizer
     from wordshape.recognizer import Result as Result
+    from wordshape.synth.typed import languages as languages
+    from wordshape.synth.typed import pronounce as pronounce
+    from wordshape.synth.typed import typed_corpus as typed_corpus
 
 # Names load on first use, so that a program pays only for the libraries behind the ones that it needs.
 _EXPORTS = {
@@ -33,6 +36,7 @@ _EXPORTS = {
     "Structure TwoStageLDA WordHMM",
     "listen": "Listener Spotter",
     "recognizer": "Recognizer Result",
+    "synth.typed": "languages pronounce typed_corpus",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 if not TYPE_CHECKING:

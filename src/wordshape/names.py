@@ -40,6 +40,7 @@ class LabelFormat(StrEnum):
 
 SENSITIVITY = 0.5
 PAUSE_S = 0.3
+LANGUAGE = "en"  # of typed words
 NEAR_MISS = 0.02  # the least confidence that is worth showing in running speech
 
 OVERSHOOT_S = 0.05  # by which a label may overrun its recording, as rounded times do
@@ -51,5 +52,6 @@ MAX_FILE_BYTES = 256 * 2**20
 MAX_LISTING_BYTES = 256 * 2**20
 MAX_MODEL_BYTES = 2 * 2**30
 MAX_WORDS = 5_000
+MAX_SPELLING = 200  # characters of a typed word
 MAX_STORED_CLIPS = 20_000  # for the methods that keep every clip
 MAX_SVM_WORDS = 1_000

@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from wordshape.cli import live, models, research
+from wordshape.cli import live, models, research, teach
 from wordshape.cli.console import Notices, complain
 from wordshape.errors import SettingError, WordshapeError
 
@@ -23,7 +23,7 @@ app = typer.Typer(
 )
 for command in (
     research.demo,
-    models.train,
+    teach.train,
     models.recognize,
     models.evaluate,
     models.inspect,

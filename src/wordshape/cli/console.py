@@ -55,6 +55,10 @@ def describe(result: "Result") -> list[str]:
     return [heard, f"{result.confidence:.2f}"]
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def rate(percent: float | None) -> str:
     return "-" if percent is None else f"{percent:.1f}%"
 

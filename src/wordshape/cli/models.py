@@ -1,71 +1,17 @@
-"""Commands that make, use and measure a model."""
+"""Commands that use and measure a model."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
 from wordshape.cli import options
-from wordshape.cli.console import complain, describe, progress_bars, rate, remark, say, say_json, table
+from wordshape.cli.console import complain, count, describe, progress_bars, rate, remark, say, say_json, table
 from wordshape.errors import AudioError
 from wordshape.names import SENSITIVITY, Method
 
 if TYPE_CHECKING:
     from wordshape.evaluate import Evaluation
-
-
-def train(
-    corpus: options.Corpus,
-    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
-    method: options.Method = Method.HYBRID,
-    frontend: options.Frontend = None,
-    encoder: options.Encoder = None,
-    seed: options.Seed = 0,
-    pattern: options.Pattern = None,
-    tier: options.Tier = None,
-    channel: options.Channel = None,
-    skip_bad: options.SkipBad = False,
-    stream_width: options.StreamWidth = 1,
-    events: options.Events = 25,
-    root: options.Root = True,
-    full_covariance: options.FullCovariance = False,
-    delta_streams: options.DeltaStreams = False,
-    mixtures: options.Mixtures = 1,
-    json: options.Json = False,
-) -> None:
-    """Learn words from recordings."""
-    options.check_output(output, corpus)
-    from wordshape.corpus import read_corpus
-    from wordshape.recognizer import Recognizer
-
-    recognizer = Recognizer(
-        method,
-        frontend,
-        encoder=encoder,
-        seed=seed,
-        stream_width=stream_width,
-        n_events=events,
-        root=root,
-        full_covariance=full_covariance,
-        delta_streams=delta_streams,
-        n_mixtures=mixtures,
-    )
-    with progress_bars() as progress:
-        recognizer.fit(
-            read_corpus(corpus, pattern=pattern, tier=tier, channel=channel), skip_bad=skip_bad, progress=progress
-        )
-    recognizer.save(output)
-    facts = recognizer.describe()
-    if json:
-        say_json(facts | {"advice": asdict(recognizer.advice)})
-        return
-    words = ", ".join(recognizer.words[:8]) + (", ..." if len(recognizer.words) > 8 else "")
-    speakers = f" by {_count(facts['speakers'], 'speaker')}" if facts["speakers"] else ""
-    taught = f"{_count(len(recognizer.words), 'word')} ({words})"
-    say(f"Saved {output}: {taught} from {_count(facts['clips'], 'recording')}{speakers}.")
-    for line in recognizer.advice.lines():
-        remark(line)
 
 
 def recognize(
@@ -161,15 +107,14 @@ def inspect(model: options.Model, json: options.Json = False) -> None:
     for name, value in facts.items():
         if isinstance(value, dict):
             value = ", ".join(f"{key} {part}" for key, part in value.items())
-        if name not in ("words", "takes", "expected_accuracy") and value is not None:
+        if name not in ("words", "takes", "typed", "expected_accuracy") and value is not None:
             say(f"{name.replace('_', ' ') + ':':16}{value}")
-    table(["Word", "Takes"], facts["takes"].items())
+    if typed := facts["typed"]:
+        table(["Word", "Takes", "Typed"], ((word, n, typed.get(word, "")) for word, n in facts["takes"].items()))
+    else:
+        table(["Word", "Takes"], facts["takes"].items())
     for line in recognizer.advice.lines():
         say(line)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _print_evaluation(evaluation: "Evaluation") -> None:
@@ -177,10 +122,10 @@ def _print_evaluation(evaluation: "Evaluation") -> None:
     n_taught, n_others = len(evaluation.taught), len(evaluation.outcomes) - len(evaluation.taught)
     if evaluation.interval:
         interval = "95% interval {:.1f} to {:.1f}".format(*evaluation.interval)
-        say(f"Accuracy {rate(evaluation.accuracy)} ({interval}) on {_count(n_taught, 'clip')}.")
+        say(f"Accuracy {rate(evaluation.accuracy)} ({interval}) on {count(n_taught, 'clip')}.")
         say(f"Right and accepted: {rate(evaluation.kept)}.")
     if n_others:
-        say(f"Let in: {rate(evaluation.let_in)} of {_count(n_others, 'clip')} of words that were not taught.")
+        say(f"Let in: {rate(evaluation.let_in)} of {count(n_others, 'clip')} of words that were not taught.")
     if evaluation.speakers:
         table(
             ["Speaker", "Accuracy", "Clips"],

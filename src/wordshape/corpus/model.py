@@ -1,5 +1,6 @@
 """What every corpus format becomes."""
 
+import os
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -39,12 +40,17 @@ class Clip:
     rate: float = RATE
     channel: int | None = None  # counted from 1; None mixes them
     overshoot_s: float = OVERSHOOT_S  # how far `end_s` may lie past the end of the recording
+    phonemes: str = ""  # how a typed word is pronounced. Only its synthetic takes have any.
 
     def __post_init__(self) -> None:
         if isinstance(self.audio, str):
             object.__setattr__(self, "audio", Path(self.audio))
         object.__setattr__(self, "word", clean_label(str(self.word)))
         object.__setattr__(self, "speaker", None if self.speaker is None else clean_label(str(self.speaker)) or None)
+
+    @property
+    def typed(self) -> bool:
+        return bool(self.phonemes)
 
     @property
     def name(self) -> str:
@@ -94,6 +100,11 @@ class Corpus:
     def __iter__(self) -> Iterator[Clip]:
         return iter(self.clips)
 
+    def __add__(self, other: "Corpus") -> "Corpus":
+        """These clips, then those of the other that are not among them. Speakers of the same name are one."""
+        known = set(map(_identity, self))
+        return Corpus([*self, *(clip for clip in other if _identity(clip) not in known)])
+
     @property
     def words(self) -> tuple[str, ...]:
         """The vocabulary, sorted, without `_unknown`."""
@@ -101,5 +112,11 @@ class Corpus:
 
     @property
     def speakers(self) -> tuple[str, ...]:
-        """The speakers that are named, sorted."""
-        return tuple(sorted({clip.speaker for clip in self if clip.speaker}))
+        """The people who are named, sorted."""
+        return tuple(sorted({clip.speaker for clip in self if clip.speaker and not clip.typed}))
+
+
+def _identity(clip: Clip) -> object:
+    if clip.problem or not isinstance(clip.audio, Path):
+        return clip
+    return os.path.realpath(clip.audio), clip.start_s, clip.end_s, clip.channel, clip.word

@@ -186,6 +186,7 @@ class Recognizer:
             "weights": hybrid and {name: round(weight, 4) for name, weight in hybrid.weights.items()},
             "words": trained.words,
             "takes": dict(zip(trained.words, trained.takes, strict=True)),
+            "typed": trained.typed,
             "clips": sum(trained.takes),
             "speakers": trained.n_speakers,
             "expected_accuracy": trained.advice.accuracy,

@@ -13,10 +13,11 @@ from wordshape.recognizer.settings import Settings
 class Trained:
     settings: Settings
     words: tuple[str, ...]
-    takes: tuple[int, ...]
+    takes: tuple[int, ...]  # that were recorded
     n_speakers: int
     advice: Advice
     model: Hybrid | PaperModel
+    typed: dict[str, str]  # the words that were taught by their spelling, and their phonemes
 
     def __post_init__(self) -> None:
         if not len(set(self.words)) == len(self.words) == len(self.takes) == self.model.n_words:

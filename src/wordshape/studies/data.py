@@ -11,7 +11,7 @@ from wordshape.corpus import UNKNOWN, Clip, Corpus, clean_label, read_corpus
 from wordshape.corpus.listing import numbered_lines
 from wordshape.errors import CorpusError, SettingError
 from wordshape.evaluate import problems_of
-from wordshape.synth import espeak
+from wordshape.synth import espeak, japanese
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,11 @@ def vowel_data(request: Request) -> Data:
 
 
 def japanese_data(request: Request) -> Data:
-    words, half = (espeak.WORDS[::7], 6) if request.quick else (espeak.WORDS, 30)
+    words, half = (japanese.WORDS[::7], 6) if request.quick else (japanese.WORDS, 30)
     voices = espeak.voices(2 * half)
-    train, test = espeak.japanese_corpus(voices[:half], words), espeak.japanese_corpus(voices[half:], words)
+    train, test = japanese.japanese_corpus(voices[:half], words), japanese.japanese_corpus(voices[half:], words)
     about = "synthetic Japanese words from espeak-ng, whose voices share one set of phonemes."
-    return _data(train, test, about, {word: espeak.morae(word) for word in words}, "morae", request.seed)
+    return _data(train, test, about, {word: japanese.morae(word) for word in words}, "morae", request.seed)
 
 
 def own_data(request: Request, corpus: Path) -> Data:

@@ -1,97 +1,70 @@
-"""212 everyday Japanese words in 60 of espeak-ng's voices: the second paper's scale, in synthetic speech."""
+"""The program espeak-ng: its languages, its voices and its speech. It is under the GPL, so it is run and not linked."""
 
 import re
-import shutil
+import signal
 import subprocess
-import unicodedata
 import wave
 import zlib
-from functools import cache, partial
-from importlib.resources import files
 from io import BytesIO
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordshape.arrays import Floats
-from wordshape.audio.samples import standardise
-from wordshape.corpus import Clip, Corpus
 from wordshape.errors import SetupError
-
-WORDS = tuple(files(__package__).joinpath("japanese.txt").read_text("utf-8").split())
 
 # Variants that whisper, buzz or echo are left out.
 _ODD = re.compile(r"whisper|robo|announc|croak|demon|fast|storm|half|serious|ricishay|marco|caleb|klatt", re.IGNORECASE)
-_BREAK_S = 1.5
 
 
-def morae(word: str) -> list[str]:
-    """The morae of a word in hiragana, each in Latin letters that end in its vowel if it has one."""
-    found: list[str] = []
-    for letter in word:
-        name = unicodedata.name(letter).removeprefix("HIRAGANA LETTER ").lower()
-        if name.startswith("small y"):
-            found[-1] = found[-1][:-1] + name.removeprefix("small ")
-        else:
-            found.append("q" if name == "small tu" else name)
-    return found
+class Accent(NamedTuple):
+    code: str
+    name: str
+    file: str  # what to ask for: espeak-ng ignores the variant after some codes, as in "en-gb+f2"
+    others: dict[str, int]  # the other codes that it answers to, each with its rank; the lowest is preferred
+
+
+def accents() -> list[Accent]:
+    rows = (line.split(maxsplit=5) for line in run("--voices").decode().splitlines()[1:])
+    return [
+        Accent(
+            code.lower(),
+            name.replace("_", " ").strip(),
+            file,
+            {other: int(rank) for other, rank in re.findall(r"\((\S+) (\d+)\)", "".join(others))},
+        )
+        for _, code, _, name, file, *others in rows
+    ]
 
 
 def voices(count: int = 60) -> list[str]:
-    if shutil.which("espeak-ng") is None:
-        raise SetupError("This study needs espeak-ng. On Debian or Ubuntu: apt install espeak-ng. Or give --corpus.")
-    names = {name for name in re.findall(r"!v/(\w+)", _run("--voices=variant").decode()) if not _ODD.search(name)}
+    """Variants of the voice, which go with any language. A longer list begins with a shorter one."""
+    names = {name for name in re.findall(r"!v/(\w+)", run("--voices=variant").decode()) if not _ODD.search(name)}
     if len(names) < count:
-        raise SetupError(
-            f"This espeak-ng has {len(names)} usable voices, and the study needs {count}. Install 1.51 or later."
-        )
+        raise SetupError(f"This espeak-ng has {len(names)} usable voices of the {count} needed. Install 1.51 or later.")
     return sorted(names, key=lambda name: zlib.crc32(name.encode()))[:count]
 
 
-def japanese_corpus(names: list[str], words: tuple[str, ...] = WORDS) -> Corpus:
-    """One take of each word in each voice. A voice is synthesised when one of its clips is first loaded."""
-    return Corpus(
-        Clip(partial(_take, name, words, index), word, name, origin=f"{word} by {name}")
-        for name in names
-        for index, word in enumerate(words)
-    )
+def read_aloud(text: str, voice: str, *options: str) -> tuple[NDArray[np.int16], int]:
+    """The samples and their rate."""
+    with wave.open(BytesIO(run("--stdout", "-v", voice, *options, text=text))) as file:
+        return np.frombuffer(file.readframes(file.getnframes()), np.int16), file.getframerate()
 
 
-def _take(voice: str, words: tuple[str, ...], index: int) -> Floats:
-    takes, rate = _read_aloud(voice, words)
-    samples, rng = (
-        np.pad(standardise(takes[index], rate), 2400),
-        np.random.default_rng([zlib.crc32(voice.encode()), index]),
-    )
-    noisy: Floats = samples + samples.std() * 10 ** (-rng.uniform(25, 40) / 20) * rng.standard_normal(
-        len(samples), np.float32
-    )
-    return noisy
-
-
-@cache
-def _read_aloud(voice: str, words: tuple[str, ...]) -> tuple[list[NDArray[np.int16]], int]:
-    """One run of espeak-ng for the whole list, cut at its silences."""
-    rng = np.random.default_rng(zlib.crc32(voice.encode()))
-    paces = (rng.uniform(70, 100) * rng.lognormal(0, 0.08, len(words))).round().astype(int)
-    text = "".join(
-        f'<s><prosody rate="{pace}%">{word}</prosody></s><break time="{2 * _BREAK_S:g}s"/>'
-        for word, pace in zip(words, paces, strict=True)
-    )
-    with wave.open(
-        BytesIO(_run("-m", "--stdin", "--stdout", "-v", f"ja+{voice}", "-p", str(rng.integers(35, 65)), text=text))
-    ) as file:
-        samples, rate = np.frombuffer(file.readframes(file.getnframes()), np.int16), file.getframerate()
-    sounding = np.flatnonzero((samples > 60) | (samples < -60))
-    gaps = np.flatnonzero(np.diff(sounding) > _BREAK_S * rate)
-    if len(gaps) + 1 != len(words):
-        raise SetupError(f'espeak-ng said {len(gaps) + 1} words for {len(words)} in the voice "{voice}".')
-    bounds = zip(sounding[np.r_[0, gaps + 1]], sounding[np.r_[gaps, -1]], strict=True)
-    return [samples[start:stop].copy() for start, stop in bounds], rate
-
-
-def _run(*arguments: str, text: str = "") -> bytes:
-    done = subprocess.run(["espeak-ng", *arguments], input=text.encode(), capture_output=True, check=False)
+def run(*options: str, text: str = "") -> bytes:
+    """The text goes through a pipe, so that it can never be taken for an option."""
+    try:
+        done = subprocess.run(["espeak-ng", "--stdin", "-b", "1", *options], input=text.encode(), capture_output=True)
+    except FileNotFoundError as error:
+        raise SetupError(
+            "This needs the program espeak-ng. On Debian or Ubuntu: apt install espeak-ng. On macOS: brew install "
+            "espeak-ng."
+        ) from error
+    if done.returncode < 0:
+        raise SetupError(
+            f'espeak-ng crashed on "{text[:60]}" ({signal.strsignal(-done.returncode)}). Try another spelling, with '
+            "any numbers in words."
+        )
     if done.returncode:
         raise SetupError(f"espeak-ng failed: {done.stderr.decode(errors='replace').strip()}")
     return done.stdout

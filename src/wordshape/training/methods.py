@@ -34,7 +34,8 @@ def train(
         model, used, advice = fit_hybrid(corpus, settings, front, tuning, skip_bad, progress, cache)
     else:
         model, used, advice = fit_paper_model(corpus, settings, skip_bad, progress)
-    counts = Counter(clip.word for clip in used)
+    counts = Counter(clip.word for clip in used if not clip.typed)
     public = replace(advice, notes=tuple(note for note in advice.notes if note.kind in ("alike", "spotting")))
     takes = tuple(counts[word] for word in used.words)
-    return Trained(settings, used.words, takes, len(used.speakers), public, model), advice
+    typed = dict(sorted({clip.word: clip.phonemes for clip in used if clip.typed}.items()))
+    return Trained(settings, used.words, takes, len(used.speakers), public, model, typed), advice

@@ -24,7 +24,7 @@ from wordshape.recognizer.trained import Trained
 from wordshape.structure import Recipe
 
 RECORDS: dict[str, tuple[type, str]] = {
-    "Trained": (Trained, "settings words takes n_speakers advice model"),
+    "Trained": (Trained, "settings words takes n_speakers advice model typed"),
     "Settings": (Settings, "method frontend recipe n_mixtures seed"),
     "Recipe": (Recipe, "n_events stream_width root full_covariance delta_streams"),
     "Advice": (Advice, "accuracy basis notes"),
