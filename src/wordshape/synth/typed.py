@@ -36,7 +36,7 @@ _ACCENTS = {
 _MARKUP = re.compile(r"[\x00-\x1f\x7f-\x9f\[\]]")
 # In its trace: where it cannot read a letter, it looks up how to say "letter", "symbol" or the alphabet's name.
 _UNREAD = re.compile(r"^Found: '_(\?.|ar|cyr|el|he|ja|th|zh)'", re.MULTILINE)
-_PACES = (115, 175)  # words a minute
+_PACES = (130, 190)  # words a minute
 _PITCHES = (30, 70)
 _MARGIN_S = 0.25
 _HISS = 2e-4  # no microphone gives digital silence
