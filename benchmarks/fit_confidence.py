@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 from scenes import loudness, make_clatter, read_material, save_fitted, say, some_noise, surround
 from scipy.optimize import minimize
-from scipy.special import expit, log_expit, logsumexp, softmax
+from scipy.special import expit, log_expit
 
 from wordshape import Clip, Corpus, Recognizer
 from wordshape.audio import RATE
@@ -29,13 +29,13 @@ from wordshape.training.noises import make_noise
 # may weigh. Those after a + can only speak for the word, and those after a - only against it. Free slopes fit this
 # speech a little better, and other speech much worse.
 KINDS = {
-    "stranger": (1.0, "+match, +mfcc score, several voices, few words, one word, few takes"),
+    "stranger": (1.0, "+match, several voices, few words, one word, few takes"),
     "(talk)": (
-        0.1,
+        0.04,
         "+match, +shared cover, +shared worst stretch, +sketch cover, +speech, -bar, -outside, -far outside",
     ),
-    "(pair)": (0.5, "+shared worst stretch, -outside, -far outside, -slow"),
-    "(half)": (0.2, "+shared ends, +shared worst third, +worst cover, -fast"),
+    "(pair)": (0.4, "+shared worst stretch, -outside, -far outside, -slow"),
+    "(half)": (0.05, "+shared ends, +shared worst third, +worst cover, -cover, -fast"),
 }
 PENALTY = 1e-3  # on the squared slopes of standardised cues
 
@@ -182,33 +182,28 @@ def observe(frontend, draws):
     return [row for rows in spread(rows_of, draws, batch=1) for row in rows]
 
 
-def fit(rows):
-    """One logistic model for each kind, all together: a right word must get past every one of them."""
-    rows = [row for row in rows if row[0] != "wrong"]
-    signs = [{cue.lstrip("+-"): cue[0] for cue in f"constant, {cues}".split(", ")} for _, cues in KINDS.values()]
-    names = list(dict.fromkeys(name for own in signs for name in own))
+def logistic(rows, kind, weight, wanted):
+    """The slopes of the right words' log odds against one kind of sound."""
+    rows, wanted = [row for row in rows if row[0] in ("right", kind)], ["constant", *wanted.split(", ")]
+    names, right = [cue.lstrip("+-") for cue in wanted], np.array([row[0] == "right" for row in rows])
     cues = np.array([[row[1][name] for name in names] for row in rows], float)
     centre, scale = np.r_[0, cues.mean(axis=0)[1:]], np.r_[1, cues.std(axis=0)[1:]]
-    cues, labels = (cues - centre) / scale, np.array([[*KINDS, "right"].index(row[0]) for row in rows])
-    right, weights = (
-        labels == len(KINDS),
-        (np.array([*(w for w, _ in KINDS.values()), 1]) / np.bincount(labels))[labels],
-    )
+    cues, weights = (cues - centre) / scale, np.where(right, 1 / right.sum(), weight / (~right).sum())
 
-    def loss(flat):
-        slopes = flat.reshape(len(KINDS), -1)
-        against = -cues @ slopes.T
-        odds = -logsumexp(against, axis=1)
-        errors, penalty = weights * (expit(odds) - right), PENALTY * slopes * (np.arange(len(names)) > 0)
-        value = -weights @ log_expit(np.where(right, odds, -odds)) + np.vdot(penalty, slopes) / 2
-        return value, ((softmax(against, axis=1) * errors[:, None]).T @ cues + penalty).ravel()
+    def loss(slopes):
+        odds, penalty = cues @ slopes, PENALTY * weight * np.r_[0, slopes[1:]]
+        value = penalty @ slopes / 2 - weights @ log_expit(np.where(right, odds, -odds))
+        return value, (weights * (expit(odds) - right)) @ cues + penalty
 
-    limits = {"+": (0, None), "-": (None, 0), None: (0, 0)}
-    bounds = [limits.get(own.get(name), (None, None)) for own in signs for name in names]
-    start = np.array([cues[right].mean(axis=0) - cues[labels == kind].mean(axis=0) for kind in range(len(KINDS))]) / 5
-    slopes = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", bounds=bounds).x.reshape(len(KINDS), -1) / scale
-    slopes[:, 0] -= slopes @ centre
-    return {name: own.round(3).tolist() for name, own in zip(names, slopes.T, strict=True) if own.any()}
+    bounds = [{"+": (0, None), "-": (None, 0)}.get(cue[0], (None, None)) for cue in wanted]
+    slopes = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x / scale
+    slopes[0] -= slopes @ centre
+    return dict(zip(names, slopes.round(3).tolist(), strict=True))
+
+
+def fit(rows):
+    models = [logistic(rows, kind, *terms) for kind, terms in KINDS.items()]
+    return {name: [model.get(name, 0) for model in models] for own in models for name, slope in own.items() if slope}
 
 
 def main():

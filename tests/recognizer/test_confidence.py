@@ -12,7 +12,6 @@ from wordshape.synth import make_voices, speak, vowel_corpus
 from wordshape.training import TUNINGS
 from wordshape.training.augment import Variety
 from wordshape.training.noises import make_noise, reverberate
-from wordshape.training.tuning import Caution
 
 COMMANDS = ("yes", "no", "left", "right", "window", "seven")
 VOICES = ("en-us+m2", "en-us+f3")
@@ -130,24 +129,15 @@ def test_reranking_mends_what_the_proposal_gets_wrong():
     assert n_right[1] >= n_right[0] + 2
 
 
-def sung(word, voice, semitones):
-    """The word with its pitch gliding by so much, by reading its samples ever faster."""
-    samples = speak(word, voice)
-    places = np.cumsum(2 ** (np.linspace(-semitones, semitones, len(samples)) / 24))
-    return np.interp(places[places < len(samples)], np.arange(len(samples)), samples)
-
-
 def test_pitch_tells_twins_apart_in_another_voice():
     require_encoder()
-    tones = {"rising": 7, "falling": -5}
-    corpus = Corpus(
-        Clip(sung(w, TEACHERS[0], glide), f"{w} {name}") for w in ("ai", "ou", "ea") for name, glide in tones.items()
-    )
+    words = [f"{syllable}{tone}" for syllable in ("bai", "ma", "shu") for tone in (2, 4)]
+    corpus = Corpus(Clip(clip_of(say(word, "cmn-latn-pinyin+m3")), word) for word in words)
     recognizer = Recognizer().fit(corpus)
-    heard = [
-        recognizer.recognize(sung(w, STRANGER, glide), 16000).best for w in ("ai", "ea", "ou") for glide in (-5, 7)
-    ]
-    assert heard == list(recognizer.words) and recognizer._model.parts.tones is not None
+    assert [recognizer.recognize(clip_of(say(word, "cmn-latn-pinyin+f2")), 16000).best for word in words] == words
+    evidence = recognizer._model.weigh(find_utterance(clip_of(say("ma4", "cmn-latn-pinyin+f2"))))
+    by_pitch = {words[i]: score for i, score in zip(evidence.shortlist, evidence.asked["pitch"], strict=True)}
+    assert by_pitch["ma4"] > by_pitch["ma2"] + 0.3
     assert not any(note.kind == "alike" for note in recognizer.advice.notes)
 
 
@@ -158,8 +148,10 @@ def test_intonation_does_not_count_where_no_words_are_twins(commands):
     ]
 
 
-def test_confidence_to_spare_is_spent_on_keeping_other_words_out(takes, commands):
-    careless = Recognizer().fit(Corpus(takes), tuning=replace(TUNINGS["whisper"], caution=Caution(0.04, most=0)))
-    near = [clip_of(say(word, voice)) for word in ("lift", "ride", "heaven", "widow", "yet", "nor") for voice in VOICES]
-    ours, theirs = (sum(map(bool, words_in(recognizer, near))) for recognizer in (commands, careless))
-    assert ours < theirs and words_in(commands, [clip_of(say(word)) for word in COMMANDS]) == list(COMMANDS)
+def test_a_large_vocabulary_spends_its_spare_confidence_on_keeping_other_words_out():
+    words = vowel_corpus(TEACHERS[:1]).words[::3]
+    corpus, tuning = vowel_corpus(TEACHERS, 1, words[::2]), TUNINGS["mfcc"]
+    careless = Recognizer(frontend="mfcc").fit(corpus, tuning=replace(tuning, caution=replace(tuning.caution, most=0)))
+    careful, others = Recognizer(frontend="mfcc").fit(corpus), [speak(word, STRANGER) for word in words[1::2]]
+    assert sum(map(bool, words_in(careful, others))) < sum(map(bool, words_in(careless, others)))
+    assert sum(map(bool, words_in(careful, [speak(word, STRANGER) for word in corpus.words]))) >= 15

@@ -12,7 +12,7 @@ _NEAREST = 10  # states of the background that say how common a sound is
 _MOST_STATES = 40  # beyond which a word is no safer
 _CROWDING = 0.5  # false alarms grow as this power of the number of words
 _HARD_BAR = 0.34  # many of a new speaker's takes score under this
-_SHORT_S = 0.45
+_SHORT_S = 0.6
 
 
 def fit_patterns(space: Space, points: list[Floats], sketches: list[Floats], n_words: int, tuning: Tuning) -> Patterns:
@@ -42,9 +42,9 @@ def traits(space: Space, states: Floats) -> dict[str, float]:
 def hard_to_spot(patterns: Patterns, words: tuple[str, ...], seconds: list[float]) -> list[Note]:
     hard = [(word, length) for word, length, bar in zip(words, seconds, patterns.bars, strict=True) if bar > _HARD_BAR]
     notes = []
-    for short, fault in ((True, "short"), (False, "like common sounds")):
+    for short, fault in ((True, "short"), (False, "common")):
         if named := tuple(word for word, length in hard if (length < _SHORT_S) == short):
             listed = ", ".join(f'"{word}"' for word in named[:8]) + f" and {len(named) - 8} more" * (len(named) > 8)
-            text = f"Too {fault} to spot well in the middle of talk: {listed}. Wake words need three syllables or more."
+            text = f"Fine when said alone, but too {fault} to spot well in the middle of talk: {listed}."
             notes.append(Note("spotting", text, named))
     return notes

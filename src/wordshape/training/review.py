@@ -30,7 +30,7 @@ def review(
     confused = [
         (trial, heard)
         for trial in trials
-        if trial.model != (heard := trial.heard(hybrid)) < len(words) and trial.log_odds > _NO_MATCH
+        if trial.model != (heard := trial.heard(hybrid)) < len(words) and trial.log_odds > 0
     ]
     misfiled = [case for case in confused if _pair(*case) not in alike and _is_misfiled(hybrid, case[0])]
     # A misfiled take spoils its word, which then draws in the other word's takes too.
@@ -97,7 +97,7 @@ def _pair(trial: Trial, heard: int) -> Pair:
 
 def _is_misfiled(hybrid: Hybrid, trial: Trial) -> bool:
     fused = np.broadcast_to(weighted(trial.leads, hybrid.weights), trial.shortlist.shape)
-    return bool(trial.log_odds > 0 and (fused.max() - fused[trial.shortlist == trial.model] > _CLEAR_LOSS).all())
+    return bool((fused.max() - fused[trial.shortlist == trial.model] > _CLEAR_LOSS).all())
 
 
 def _mislabelled(trial: Trial, heard: str) -> Note:

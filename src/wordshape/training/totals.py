@@ -71,7 +71,9 @@ class Totals:
         if without is not None:
             takes, voices = np.maximum(takes * (n_folds - 1) // n_folds, 1), voices and n_folds > 2
         fixed = tuning.weights, tuning.sharpness, tuning.calibration
-        return Hybrid(self._front, settings.recipe, parts, patterns, takes, voices, *fixed), np.array(present)
+        return Hybrid(self._front, settings.recipe, parts, patterns, takes, len(takes), voices, *fixed), np.array(
+            present
+        )
 
     def _templates(self, words: list[WordSums], kind: str, kept: Floats) -> Templates:
         sums, counts = zip(*(_sums(word, kind, kept) for word in words), strict=True)

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from scipy.special import expit
 
-from wordshape.arrays import Floats, Ints
+from wordshape.arrays import Floats, Ints, ramp
 from wordshape.names import SENSITIVITY
 from wordshape.parallel import Progress, spread
 from wordshape.recognizer.hybrid.model import Hybrid, weighted
@@ -17,7 +17,6 @@ from wordshape.training.tuning import Caution, Tuning
 
 _STRAYS = np.linspace(-1, 5, 25)  # that a weight may make, in units of its leeway
 _ONE_VOICE = 0.2  # of the leeway: takes by one voice flatter the parts that depend on the voice
-_FEW_TRIALS = 20
 _LEAST_CHANCE = 0.01  # keeps a mislabelled take from deciding
 
 
@@ -92,8 +91,8 @@ def fit_weights(trials: list[Trial], tuning: Tuning, by_speaker: bool) -> dict[s
 
 
 def fit_caution(trials: list[Trial], n_words: int, caution: Caution) -> dict[str, float]:
-    """How to shift the confidence: down, as far as the held-out speakers' words can afford."""
+    """How to shift the confidence: down, as far as the vocabulary needs and its held-out speakers can afford."""
     odds = [trial.log_odds for trial in trials if trial.probe.original and trial.model < n_words]
-    spare = np.quantile(odds, caution.lost_share) * len(odds) / (len(odds) + _FEW_TRIALS) if odds else 0
-    size = float(np.clip(spare, 0, caution.most))
+    spare = np.quantile(odds, caution.lost) if odds else 0
+    size = float(np.clip(spare, 0, caution.most * ramp(n_words, *caution.words)))
     return {"constant": -size, "noise": size * caution.in_noise}

@@ -32,11 +32,12 @@ class Whitening:
 
 @dataclass(frozen=True)
 class Caution:
-    """Where words are recognised with confidence to spare, that is spent on keeping other words out."""
+    """Among many words, most other words find one that is close. Confidence to spare is spent on keeping them out."""
 
-    lost_share: float  # of the held-out speakers' takes
+    lost: float  # the share of the taught words that it may cost
     most: float  # in log odds
-    in_noise: float = 0.55  # the share of it that is given back in loud noise
+    words: tuple[int, int] = (8, 20)  # the sizes of vocabulary at which it begins, and is given in full
+    in_noise: float = 0.75  # the share of it that is given back in loud noise
 
 
 @dataclass(frozen=True)
@@ -87,24 +88,24 @@ TUNINGS = {
             "mfcc": 0.15,
             "contrast": 1,
             "structure": 0.001,
-            "pitch": 0.25,
+            "pitch": 0.5,
         },
-        leeway={"mfcc": 0.15, "structure": 0.003, "pitch": 0.25},
+        leeway={"mfcc": 0.15, "structure": 0.003, "pitch": 0.5},
         n_copies=4,
         alike=0.9,
         twins=0.8,
-        caution=Caution(0.04, 2.0),
+        caution=Caution(lost=0.15, most=2.4),
         **_fitted(Frontend.WHISPER),
     ),
     Frontend.MFCC: Tuning(
         search=Search("sketch", steps_per_state=1.6, beam=0.25, n_best=12),
         whitenings={"sketch": _SKETCHED, "mfcc": _CEPSTRAL},
-        weights={"sketch": 0.35, "mfcc": 0.7, "contrast": 0.5, "structure": 0.002, "pitch": 0.25},
-        leeway={"mfcc": 0.3, "structure": 0.003, "pitch": 0.25},
+        weights={"sketch": 0.35, "mfcc": 0.7, "contrast": 0.5, "structure": 0.002, "pitch": 0.5},
+        leeway={"mfcc": 0.3, "structure": 0.003, "pitch": 0.5},
         n_copies=8,
         alike=0.93,
         twins=0.88,
-        caution=Caution(0.3, 3.0, in_noise=0.3),
+        caution=Caution(lost=0.6, most=2.9, in_noise=0.3),
         **_fitted(Frontend.MFCC),
     ),
 }

@@ -19,26 +19,24 @@ _OVERALL = {"worst": 1, "cover": 1, "worst cover": 1, "shared along": 1, "advant
 _OUTSIDE_STEPS = (2, 16)  # of other speech: from where they begin to count, to where they count in full
 
 
-def vocabulary_cues(parts: Parts, evidence: Evidence, model: int, path: Ints, several_voices: bool) -> dict[str, float]:
-    """The match against the other words. `path` has the word's own states, from 0 for the background before it."""
+def vocabulary_cues(
+    parts: Parts, evidence: Evidence, model: int, path: Ints, n_rivals: int, several_voices: bool
+) -> dict[str, float]:
+    """The match against the first `n_rivals` models. `path` has the word's states, from 0 for the one before it."""
     states, view = parts.chains.states_of(model), evidence.views[model]
     advantage, worst, cover, worst_cover, drift = _kernels.measure_match(
-        evidence.cosines[view],
+        np.ascontiguousarray(evidence.cosines[view, :, : parts.chains.states_of(n_rivals - 1).stop]),
         np.ascontiguousarray(evidence.points[view]),
         parts.proposer.rows(states),
         path + states.start,
         states.start,
         states.stop,
     )
-    scores = evidence.scores.tolist()
+    scores = evidence.scores[:n_rivals].tolist()
     score = scores.pop(model)
     field = [max(other, -0.1) for other in sorted(scores, reverse=True)[:3]] or [0.0]
     size = states.stop - states.start - 2
-    place = int(np.argmax(evidence.shortlist == model))
-    others = {
-        f"{kind} score": float(evidence.asked[kind][place]) for kind in parts.templates if kind != parts.search.proposer
-    }
-    return others | {
+    return {
         "constant": 1,
         "score": score,
         "rival": field[0],  # the next model's score

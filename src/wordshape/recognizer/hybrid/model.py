@@ -24,6 +24,7 @@ class Hybrid:
     parts: Parts
     patterns: Patterns | None  # for running speech; there are none without a shared space
     takes: Annotated[Ints, "words"]  # the parts' models beyond these are of sounds to turn away
+    n_rivals: int  # the models that the confidence compares a match with
     several_voices: bool
     weights: dict[str, float]  # of the parts, by name
     sharpness: float  # of the choice between words
@@ -33,7 +34,7 @@ class Hybrid:
         shapes, space, patterns = self.front.shapes, self.front.space, self.patterns
         if (
             self.parts.structure.n_features != self.recipe.n_edges
-            or self.n_words > len(self.parts.chains.sizes)
+            or not self.n_words <= self.n_rivals <= len(self.parts.chains.sizes)
             or self.takes.min() < 1
             or any(shapes.get(kind) != one.states.shape[1:] for kind, one in self.parts.templates.items())
             or (patterns and (patterns.n_words, patterns.states.shape[1])) != (space and (self.n_words, space.n_dims))
@@ -65,7 +66,7 @@ class Hybrid:
 
     def cues(self, evidence: Evidence, word: int) -> dict[str, float]:
         path = self.parts.path(evidence, word)[0] - self.parts.chains.starts[word]
-        cues = vocabulary_cues(self.parts, evidence, word, path, self.several_voices)
+        cues = vocabulary_cues(self.parts, evidence, word, path, self.n_rivals, self.several_voices)
         if self.front.space and self.patterns:
             cues |= background_cues(
                 self.front.space, self.patterns, evidence.sound.frames, word, path, self.parts.search.steps_per_state

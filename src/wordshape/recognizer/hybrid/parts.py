@@ -84,7 +84,7 @@ class Parts:
         return self.templates[self.search.proposer]
 
     def weigh(self, sound: Sound) -> Evidence:
-        """Score every model; then ask the other parts about those that are close to the best."""
+        """Score every model; then, if several are close to the best, ask the other parts about those."""
         search, frames = self.search, sound.frames
         points = self.proposer.embed(frames[search.proposer])
         points = points[:, :: self.chains.stride(len(points) * points.shape[1])]
@@ -94,11 +94,13 @@ class Parts:
         beam = search.beam + search.contrast.widening(cosines.shape[1])
         shortlist = shortlist[scores[shortlist] >= scores[shortlist[0]] - beam]
         evidence = Evidence(sound, scores, shortlist, {search.proposer: scores[shortlist]}, points, cosines, views)
-        (chains, states), asked = self.chains.select(shortlist), evidence.asked
-        for kind, one in self.templates.items():
-            if kind != search.proposer:
-                asked[kind] = self._search(chains, one.cosines(one.embed(frames[kind]), states), frames.warps(kind))[0]
         if len(shortlist) > 1:
+            (chains, states), asked = self.chains.select(shortlist), evidence.asked
+            for kind, one in self.templates.items():
+                if kind != search.proposer:
+                    asked[kind] = self._search(
+                        chains, one.cosines(one.embed(frames[kind]), states), frames.warps(kind)
+                    )[0]
             asked["structure"] = self.structure.scores(sound.edges[None])[0, shortlist]
             if search.contrast.widening(cosines.shape[1] + 1):
                 paths = [self.path(evidence, model) for model in shortlist]

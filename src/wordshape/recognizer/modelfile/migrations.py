@@ -34,6 +34,7 @@ def _store_the_hybrids_settings(tree: dict[str, Any], tensors: Tensors) -> None:
     for kind in parts["templates"]:
         for array in ("centre", "whitening", "states"):
             tensors[f"model.model.parts.templates.{kind}.{array}"] = tensors.pop(f"model.model.parts.{kind}.{array}")
+    hybrid["n_rivals"] = len(tensors["model.model.parts.chains.sizes"])
     weights = tensors.pop("model.model.weights").tolist()
     hybrid["weights"] = dict(zip(("encoder", "mfcc", "contrast", "structure"), weights, strict=True))
     hybrid["calibration"], hybrid["patterns"] = {"cues": _CUES_1.split(","), "slopes": None, "prior_power": 0.35}, None

@@ -37,7 +37,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Space": (Space, "projection sketcher talk quiet"),
     "Layer": (Layer, "weights bias"),
     # The hybrid
-    "Hybrid": (Hybrid, "front recipe parts patterns takes several_voices weights sharpness calibration"),
+    "Hybrid": (Hybrid, "front recipe parts patterns takes n_rivals several_voices weights sharpness calibration"),
     "Parts": (Parts, "search chains templates structure tones"),
     "Tones": (Tones, "shapes twins"),
     "Search": (Search, "proposer steps_per_state beam n_best warp_cost warp_sharpness contrast"),
