@@ -147,10 +147,12 @@ def _log_densities(columns: Floats, means: Floats, variances: Floats, scores: Fl
     n_frames = columns.shape[1]
     row, pull = np.empty(n_frames, f32), f32(n_states / n_frames)
     for s in range(n_states):
-        determinant, home = 1.0, f32((s + 0.5) * n_frames / n_states - 0.5)
-        for d in range(n_dims):
-            determinant *= variances[s, d]
-        constant = f32(np.log(determinant))
+        constant, home = f32(0), f32((s + 0.5) * n_frames / n_states - 0.5)
+        for start in range(0, n_dims, 32):  # a product of hundreds of variances would underflow
+            determinant = 1.0
+            for d in range(start, min(start + 32, n_dims)):
+                determinant *= variances[s, d]
+            constant += f32(np.log(determinant))
         for t in range(n_frames):
             row[t] = constant + (pull * (f32(t) - home)) ** 2
         for d in range(n_dims):
