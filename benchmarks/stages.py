@@ -60,14 +60,14 @@ def experiment(task):
     data = [
         part for corpus in (train, test) for part in ([clip.load() for clip in corpus], [clip.word for clip in corpus])
     ]
-    rows, figures = make_pipeline(MFCC(deltas=0), Structure()).fit_transform(data[0]), {}
+    rows, figures = make_pipeline(MFCC(), Structure()).fit_transform(data[0]), {}
     theirs = best_time(lambda: peers.bagged_lda().fit(rows, data[1]), 2)
     ratio(
         "RDSA fit, 4,800 by 3,900", best_time(lambda: RDSA().fit(rows, data[1])), "scikit-learn's bagged LDA", theirs, 8
     )
 
     def ours():
-        figures["ours"] = 100 * make_pipeline(MFCC(deltas=0), Structure(), RDSA()).fit(*data[:2]).score(*data[2:])
+        figures["ours"] = 100 * make_pipeline(MFCC(), Structure(), RDSA()).fit(*data[:2]).score(*data[2:])
 
     peers.experiment(data[0][::20], data[1][::20], data[2][:9], data[3][:9])  # its workers compile and import here
     theirs = best_time(lambda: figures.update(theirs=peers.experiment(*data)), 1)

@@ -64,7 +64,7 @@ def test_bad_files_get_a_line_each_and_the_batch_goes_on(model_file, plain, tmp_
         ("train . -o no/m", 1, "cannot be written"),
         ("train . -o m --method best", 2, "best"),
         ("train . -o m --stream-width 14", 2, "stream-width"),
-        ("train . -o m --method rdsa --frontend whisper", 2, "MFCC alone"),
+        ("train . -o m --method hmm --frontend whisper", 2, "MFCC alone"),
         ("train words.csv -o words.csv", 1, "also an input"),
         ("inspect words.csv", 1, "not a wordshape model"),
     ],

@@ -39,6 +39,7 @@ def test_the_quick_run_does_every_study(tmp_path):
     assert all(float(row["ours"]) > 70 for name in ("methods", "svm") for row in rows(tmp_path / f"{name}.csv"))
     at_far_warp = {row["system"]: float(row["accuracy"]) for row in rows(tmp_path / "warp.csv") if row["warp"] == "0.4"}
     assert at_far_warp["Word HMM"] < 50
+    assert all("on the encoder" in (tmp_path / f"{name}.csv").read_text() for name in ("methods", "warp", "choice"))
 
 
 def test_an_interrupted_study_resumes_where_it_stopped(own, tmp_path):
@@ -80,7 +81,7 @@ def test_the_error_analysis_counts_the_vowels_of_fixed_words():
 def test_a_dask_cluster_gives_the_same_results(own, tmp_path):
     def compute(name):
         Recognizer(frontend="mfcc").fit(own).save(tmp_path / name)
-        return Structure().transform(MFCC().transform([clip.audio for clip in read_corpus(own)]))
+        return Structure().fit_transform(MFCC().transform([clip.audio for clip in read_corpus(own)]))
 
     expected = compute("here")
     reproduce(Request(tmp_path / "a", True, own, frontend="mfcc"), ["warp"])

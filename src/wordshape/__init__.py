@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from wordshape.estimators import MFCC as MFCC
     from wordshape.estimators import RDSA as RDSA
     from wordshape.estimators import SVM as SVM
+    from wordshape.estimators import EncoderFrames as EncoderFrames
     from wordshape.estimators import GaussianModel as GaussianModel
     from wordshape.estimators import MahalanobisDistance as MahalanobisDistance
     from wordshape.estimators import NearestMean as NearestMean
@@ -29,8 +30,8 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "corpus": "Clip Corpus read_corpus",
     "errors": "InputError WordshapeError",
-    "estimators": "MFCC RDSA SVM GaussianModel MahalanobisDistance NearestMean NearestNeighbour StreamLDASVM "
-    "Structure TwoStageLDA WordHMM",
+    "estimators": "MFCC RDSA SVM EncoderFrames GaussianModel MahalanobisDistance NearestMean NearestNeighbour "
+    "StreamLDASVM Structure TwoStageLDA WordHMM",
     "listen": "Listener Spotter",
     "recognizer": "Recognizer Result",
 }

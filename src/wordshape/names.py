@@ -25,6 +25,7 @@ class Study(StrEnum):
     EDGES = "edges"
     ENSEMBLE = "ensemble"
     GRID = "grid"
+    CHOICE = "choice"
     METHODS = "methods"
     SPEAKERS = "speakers"
     WARP = "warp"

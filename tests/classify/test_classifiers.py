@@ -21,6 +21,7 @@ from wordshape.synth import vowel_corpus
 ESTIMATORS = [
     ws.RDSA(3),
     ws.RDSA(3, combine="vote"),
+    ws.RDSA(3, choose_edges=True),
     ws.NearestNeighbour(),
     ws.NearestMean(),
     ws.MahalanobisDistance(),
@@ -81,6 +82,40 @@ def test_sum_and_vote_can_disagree():
     distances = np.array([[[1.0, 1.1]], [[1.0, 1.1]], [[9.0, 1.0]]])
     assert (combine(distances).argmax(), combine(distances, vote=True).argmax()) == (1, 0)
     assert combine(distances, cumulative=True).argmax(axis=2).ravel().tolist() == [0, 0, 1]
+
+
+def test_a_vote_knows_nothing_of_the_distances():
+    distances = np.array([[[1.0, 2, 9]], [[9.0, 1, 2]], [[9.0, 2, 1]]])
+    assert_allclose(combine(distances, vote=True), [[1 / 3] * 3])
+
+
+def test_chosen_edges_find_the_few_that_matter_and_still_differ():
+    def diluted(seed):
+        x, y = blobs([30] * 5, 20, seed=seed)
+        return np.c_[x, np.random.default_rng(seed + 9).normal(size=(len(y), 980))], y
+
+    random, chosen = (ws.RDSA(5, 10, choose_edges=choose).fit(*diluted(0)) for choose in (False, True))
+    assert chosen.score(*diluted(1)) > random.score(*diluted(1)) + 0.25
+    assert len(np.unique(chosen.model_.projections.subsets, axis=0)) == 5
+
+
+def test_the_recogniser_chooses_edges_only_when_asked():
+    corpus = vowel_corpus(TEACHERS, 1, WORDS)
+    usual, random, chosen = (
+        ws.Recognizer("rdsa", **options).fit(corpus).scores(corpus.clips[0].load(), 16000).tolist()
+        for options in ({}, {"choose_edges": False}, {"choose_edges": True})
+    )
+    assert usual == random != chosen
+
+
+def test_probabilities_are_posteriors_or_shares_of_the_vote():
+    (x, y), (test, _) = blobs([3000] * 3, noise=2), blobs([10] * 3, noise=2, seed=1)
+    for ours, oracle in ((ws.GaussianModel(), GaussianNB()), (ws.TwoStageLDA(), LinearDiscriminantAnalysis())):
+        assert_allclose(ours.fit(x, y).predict_proba(test), oracle.fit(x, y).predict_proba(test), atol=0.04)
+    voter = ws.RDSA(4, 2, combine="vote").fit(x, y)
+    votes = [np.bincount(column, minlength=3) for column in voter.model_.distances(test).argmin(axis=2).T]
+    assert_allclose(4 * voter.predict_proba(test), votes)
+    assert not hasattr(ws.RDSA(), "predict_proba")
 
 
 @pytest.mark.parametrize("n_classes", [2, 6])

@@ -34,13 +34,15 @@ def test_viterbi_matches_brute_force(seed, n_frames):
     assert [tuple(chain.align(part)) for chain, part in zip(chains, scores, strict=True)] == [path for _, path in best]
 
 
-def test_events_are_the_map_estimates_of_their_frames(monkeypatch):
+@pytest.mark.parametrize("leaning", [False, True])
+def test_events_are_the_map_estimates_of_their_frames(monkeypatch, leaning):
     monkeypatch.setattr(events, "_BY_CHANGE", 0.0)  # so that the frames are used as they are
     rng = np.random.default_rng(0)
-    frames = np.repeat(4 * rng.normal(size=(3, 5)), [12, 20, 16], axis=0) + 0.1 * rng.normal(size=(48, 5))
-    fitted = fit_events(frames, 3, full=True)
+    frames = np.repeat(4 * rng.normal(size=(3, 2)), [12, 20, 16], axis=0) + 0.1 * rng.normal(size=(48, 2))
+    fitted = fit_events(frames, 3, full=True, typical=frames.var(axis=0) if leaning else None)
     assert_allclose(fitted.starts, [0, 12, 32], atol=1e-6)
-    prior = events._PRIOR_FRAMES * events._PRIOR_SHARE * np.diag(frames.var(axis=0))
+    spread = np.diag(frames.var(axis=0)) if leaning else np.cov(frames.T, bias=True)
+    prior = events._PRIOR_FRAMES * events._PRIOR_SHARE * spread
     for index, part in enumerate(np.split(frames, [12, 32])):
         covariance = (len(part) * np.cov(part.T, bias=True) + prior) / (len(part) + events._PRIOR_FRAMES)
         assert_allclose(fitted.means[index], part.mean(axis=0), atol=1e-4)

@@ -7,7 +7,7 @@ from scipy.integrate import quad
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import multivariate_normal, norm, ortho_group
 
-from wordshape.hmm import Events, fit_events
+from wordshape.hmm import Events
 from wordshape.jit import log32
 from wordshape.structure import Recipe, bhattacharyya_edges, distance_matrices, stream_edges, structure_distance
 from wordshape.structure.layout import overlay
@@ -69,15 +69,6 @@ def test_full_covariance_edges_ignore_any_affine_map(rng):
     assert_allclose(stream_edges(moved, 4), stream_edges(events, 4), rtol=1e-4)
 
 
-@given(generators)
-def test_the_structure_of_frames_ignores_gain_and_offset(rng):
-    frames = np.cumsum(rng.normal(size=(60, 13)), axis=0)
-    moved = frames * rng.uniform(0.1, 10, 13) * rng.choice([-1, 1], 13) + rng.normal(size=13)
-    assert_allclose(
-        bhattacharyya_edges(fit_events(moved)), bhattacharyya_edges(fit_events(frames)), rtol=1e-2, atol=1e-4
-    )
-
-
 @pytest.mark.parametrize("n_frames", [1, 2, 17, 400])
 @pytest.mark.parametrize("scale", [0, 1, 1e4])
 @pytest.mark.parametrize(
@@ -85,11 +76,13 @@ def test_the_structure_of_frames_ignores_gain_and_offset(rng):
     [
         (Recipe(), (13, 300)),
         (Recipe(stream_width=13, full_covariance=True), (1, 300)),
+        (Recipe().shaped(stream_width=13, full_covariance=True), (1, 300)),
+        (Recipe().shaped(invariant=True), (13, 300)),
         (Recipe(10, 2, root=False, delta_streams=True), (24, 45)),
     ],
 )
 def test_edges_are_finite_for_any_length_and_level(recipe, shape, n_frames, scale):
-    edges = recipe.edges(scale * np.random.default_rng(0).normal(size=(n_frames, 26)))
+    edges = recipe.edges(scale * np.random.default_rng(0).normal(size=(n_frames, recipe.n_columns)))
     assert edges.shape == shape and edges.size == recipe.n_edges
     assert np.isfinite(edges).all() and edges.min() >= 0
 

@@ -36,13 +36,21 @@ class Ensemble:
         shrinkage: float = SHRINKAGE,
         n_components: int | None = None,
         vote: bool = False,
+        choose_edges: bool = False,
         seed: int | None = 0,
         progress: Progress = silent,
     ) -> "Ensemble":
+        """With `choose_edges`, an edge's chance to be drawn follows how well it tells the classes apart by itself."""
         if n_classifiers < 1 or n_edges < 1:
             raise SettingError("RDSA needs at least one classifier, and at least one edge for each.")
         rng, moments = np.random.default_rng(seed), Moments.of(rows, labels)
-        subsets = np.sort([rng.permutation(rows.shape[1])[:n_edges] for _ in range(n_classifiers)], axis=1)
+        worth = _fisher_ratios(moments) if choose_edges else None
+        # Drawing, and not taking the best, keeps the members unlike each other, which is what their sum gains from.
+        orders = (
+            rng.permutation(rows.shape[1]) if worth is None else np.argsort(-worth / rng.exponential(size=len(worth)))
+            for _ in range(n_classifiers)
+        )
+        subsets = np.sort([order[:n_edges] for order in orders], axis=1)
         projections = Projections.fit(rows, labels, moments, subsets, shrinkage, n_components, progress)
         return cls(projections, projections.project(moments.means), vote)
 
@@ -72,15 +80,17 @@ class Ensemble:
         return combine(self.distances(rows), vote=self.vote)
 
 
+def _fisher_ratios(moments: Moments) -> Floats:
+    """Each feature's scatter between the classes, over its variance within them."""
+    ratios: Floats = (moments.counts * (moments.means - moments.centre) ** 2).sum(axis=0) / moments.pooled
+    return ratios
+
+
 def combine(distances: Floats, *, vote: bool = False, cumulative: bool = False) -> Floats:
-    """Minus the members' summed distance (eq. 9) over their number, or their votes with ties going to that distance.
+    """Minus the members' summed distance (eq. 9) over their number, or the share of them that vote for each class.
 
     `cumulative` gives the scores of the first member, the first two and so on, along a new first axis.
     """
     add = np.cumsum if cumulative else np.sum
-    mean: Floats = add(distances, axis=0) / len(distances)
-    if not vote:
-        return -mean
-    votes = add(distances.argmin(axis=2)[..., None] == np.arange(distances.shape[2]), axis=0, dtype=mean.dtype)
-    scores: Floats = votes + 0.5 / (1 + mean)
-    return scores
+    support = distances.argmin(axis=2)[..., None] == np.arange(distances.shape[2]) if vote else -distances
+    return np.asarray(add(support, axis=0, dtype=distances.dtype) / len(distances))

@@ -10,12 +10,14 @@ from wordshape.estimators.classifiers import (
     StreamLDASVM,
     TwoStageLDA,
 )
-from wordshape.estimators.sequences import MFCC, Structure, WordHMM
+from wordshape.estimators.frames import MFCC, EncoderFrames
+from wordshape.estimators.sequences import Structure, WordHMM
 
 __all__ = [
     "MFCC",
     "RDSA",
     "SVM",
+    "EncoderFrames",
     "GaussianModel",
     "MahalanobisDistance",
     "NearestMean",

@@ -1,13 +1,15 @@
 """The papers' classifiers, for matrices of shape (n_samples, n_edges)."""
 
 from abc import abstractmethod
-from math import isqrt
+from math import comb
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import softmax
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import validate_data
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from wordshape.arrays import Floats, Ints
 from wordshape.classify import Classifier, Ensemble, Gaussians, Machines, Neighbours, StreamMachines, TwoStage
@@ -16,6 +18,7 @@ from wordshape.classify.two_stage import N_COMPONENTS
 from wordshape.errors import SettingError
 from wordshape.estimators.base import WordClassifier
 from wordshape.parallel import spread
+from wordshape.structure.edges import events_in_row
 
 _FLOATS = [np.float64, np.float32]
 _BLOCK = 128
@@ -37,18 +40,24 @@ class _MatrixClassifier(WordClassifier):
     def _fit(self, rows: Floats, labels: Ints) -> Classifier: ...
 
 
+class _DensityClassifier(_MatrixClassifier):
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Each class's posterior under the Gaussians, with equal priors; shape (n_samples, n_classes)."""
+        check_is_fitted(self)
+        posteriors: Floats = softmax(self._scores(X).astype(np.float64), axis=1)
+        return posteriors
+
+
 def _seed(random_state: Any) -> int:
     return random_state if isinstance(random_state, int) else int(check_random_state(random_state).randint(2**31 - 1))
 
 
-def _streams(n_streams: int | None, n_features: int) -> int:
-    """The most streams, up to 26, of a size that is all the pairs of at least five events; otherwise one."""
+def _streams(n_streams: int | None, rows: Floats) -> int:
+    """As many as are asked for, or as the rows show. Rows that are no structure are one stream."""
     if n_streams is not None:
         return n_streams
-    if n_features % 300 == 0:
-        return n_features // 300
-    sizes = {n: n_features // n for n in range(1, 27) if n_features % n == 0 and n_features >= 10 * n}
-    return max((n for n, size in sizes.items() if isqrt(8 * size + 1) ** 2 == 8 * size + 1), default=1)
+    n_events = events_in_row(rows.mean(axis=0))
+    return int(rows.shape[1]) // comb(n_events, 2) if n_events else 1
 
 
 class RDSA(_MatrixClassifier):
@@ -56,6 +65,7 @@ class RDSA(_MatrixClassifier):
 
     Each of `n_classifiers` members takes `n_edges` random edges, projects them by FDA with the within-class
     covariance shrunk toward its diagonal, and measures the distance to each class mean. They `combine` by sum or vote.
+    `choose_edges` draws an edge more often the better it tells the classes apart.
     """
 
     def __init__(
@@ -65,12 +75,20 @@ class RDSA(_MatrixClassifier):
         shrinkage: float = SHRINKAGE,
         combine: Literal["sum", "vote"] = "sum",
         random_state: Any = 0,
+        choose_edges: bool = False,
     ) -> None:
         self.n_classifiers = n_classifiers
         self.n_edges = n_edges
         self.shrinkage = shrinkage
         self.combine = combine
         self.random_state = random_state
+        self.choose_edges = choose_edges
+
+    @available_if(lambda self: self.combine == "vote")
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """The share of the members that vote for each class, shape (n_samples, n_classes)."""
+        check_is_fitted(self)
+        return self._scores(X)
 
     def _fit(self, rows: Floats, labels: Ints) -> Classifier:
         if self.combine not in ("sum", "vote"):
@@ -82,6 +100,7 @@ class RDSA(_MatrixClassifier):
             n_edges=self.n_edges,
             shrinkage=self.shrinkage,
             vote=self.combine == "vote",
+            choose_edges=self.choose_edges,
             seed=_seed(self.random_state),
         )
 
@@ -107,7 +126,7 @@ class MahalanobisDistance(_MatrixClassifier):
         return Gaussians.fit(rows, labels, density=False)
 
 
-class GaussianModel(_MatrixClassifier):
+class GaussianModel(_DensityClassifier):
     """GM: the likeliest class, each a diagonal Gaussian or a mixture of `n_mixtures`."""
 
     def __init__(self, n_mixtures: int = 1, random_state: Any = 0) -> None:
@@ -118,10 +137,10 @@ class GaussianModel(_MatrixClassifier):
         return Gaussians.fit(rows, labels, n_mixtures=self.n_mixtures, seed=_seed(self.random_state))
 
 
-class TwoStageLDA(_MatrixClassifier):
+class TwoStageLDA(_DensityClassifier):
     """An LDA to `n_components` for each stream, a second LDA, and Gaussian word models (Zhang et al.'s baseline).
 
-    The features are `n_streams` equal runs. By default that number is worked out from how many edges there are.
+    The features are `n_streams` equal runs. By default that number is read from the edges.
     """
 
     def __init__(
@@ -142,7 +161,7 @@ class TwoStageLDA(_MatrixClassifier):
         return TwoStage.fit(
             rows,
             labels,
-            n_streams=_streams(self.n_streams, rows.shape[1]),
+            n_streams=_streams(self.n_streams, rows),
             n_components=self.n_components,
             shrinkage=self.shrinkage,
             n_mixtures=self.n_mixtures,
@@ -176,7 +195,7 @@ class StreamLDASVM(_MatrixClassifier):
         self.C = C
 
     def _fit(self, rows: Floats, labels: Ints) -> Classifier:
-        n_streams = _streams(self.n_streams, rows.shape[1])
+        n_streams = _streams(self.n_streams, rows)
         return StreamMachines.fit(
             rows, labels, n_streams=n_streams, n_components=self.n_components, shrinkage=self.shrinkage, cost=self.C
         )

@@ -1,92 +1,100 @@
-"""Estimators whose samples are utterances. A batch is a list of arrays, with time on axis 0."""
+"""Estimators whose samples are utterances' frames. A batch is a list of arrays, with time on axis 0."""
 
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from wordshape.arrays import Floats
-from wordshape.audio import RATE, Audio, load_audio
-from wordshape.errors import InputError, SettingError
+from wordshape.errors import InputError
 from wordshape.estimators.base import WordClassifier
-from wordshape.frontend import find_utterance, whole_utterance
-from wordshape.hmm import fit_words
+from wordshape.estimators.frames import check_deltas
+from wordshape.frontend import add_deltas
+from wordshape.hmm import fit_words, stretch
 from wordshape.hmm.words import N_STATES
-from wordshape.parallel import MANY_CLIPS, spread
-from wordshape.structure import Recipe
+from wordshape.parallel import spread
+from wordshape.structure.edges import N_EVENTS
+from wordshape.structure.recipe import Recipe, typical_variances
 
 
-class _Stateless(TransformerMixin, BaseEstimator):
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """There is nothing to learn."""
-        return self
+class Structure(TransformerMixin, BaseEstimator):
+    """Frames of any width to a matrix of edges, shape (n_utterances, n_streams * n_pairs).
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = tags.input_tags.two_d_array = False
-        return tags
+    A stream is `stream_width` adjacent columns, and `delta_streams` adds as many over their deltas. On `MFCC`'s 13
+    columns the defaults give the papers' 3,900 edges.
 
+    `fit` learns the events' prior, so the columns' units do not matter. With `invariant`, the prior comes from each
+    utterance alone, and each may have a gain and offset of its own in every column. One stream of all the columns with
+    `full_covariance` ignores any invertible affine map of an utterance.
 
-class MFCC(_Stateless):
-    """Waveforms at `rate`, or audio files, to frames of shape (n_frames, 13 * (deltas + 1)).
-
-    A frame is log energy and 12 MFCC, less their means over the utterance, then `deltas` orders of deltas. `warp` is
-    the all-pass factor. `trim` keeps only the speech span, where there is one.
+    After `fit`, `n_features_in_` is the frames' width, and `recipe_` holds the settings and the prior.
     """
-
-    def __init__(self, rate: float = RATE, deltas: int = 2, warp: float = 0.0, trim: bool = True) -> None:
-        self.rate = rate
-        self.deltas = deltas
-        self.warp = warp
-        self.trim = trim
-
-    def transform(self, X: Sequence[Audio]) -> list[Floats]:
-        if self.deltas not in (0, 1, 2) or not -1 < self.warp < 1:
-            raise SettingError("deltas must be 0, 1 or 2, and the warp must lie between -1 and 1.")
-        return list(spread(self._frames, list(X), batch=128, fork=len(X) > MANY_CLIPS))
-
-    def _frames(self, audio: Audio) -> Floats:
-        samples = load_audio(audio, self.rate)
-        utterance = (find_utterance(samples) if self.trim else None) or whole_utterance(samples)
-        return utterance.frames(self.warp, self.deltas)
-
-
-class Structure(_Stateless):
-    """Frames to a matrix of edges, shape (n_utterances, n_streams * n_pairs). The defaults give the papers' 3,900."""
 
     def __init__(
         self,
-        n_events: int = 25,
+        n_events: int = N_EVENTS,
         stream_width: int = 1,
         root: bool = True,
         full_covariance: bool = False,
         delta_streams: bool = False,
+        invariant: bool = False,
     ) -> None:
         self.n_events = n_events
         self.stream_width = stream_width
         self.root = root
         self.full_covariance = full_covariance
         self.delta_streams = delta_streams
+        self.invariant = invariant
 
-    def transform(self, X: Sequence[Floats]) -> Floats:
-        recipe = Recipe(**self.get_params())
-        edges = spread(partial(_edges, recipe), list(X), batch=128)
-        return np.fromiter(edges, np.dtype((np.float32, recipe.n_edges)), len(X))
+    def fit(self, X: Sequence[ArrayLike], y: Any = None) -> Self:
+        """Learn from utterances of shape (n_frames, n_dims). Data frames lend their columns' names to the edges."""
+        if len(X) == 0:
+            raise InputError("There are no utterances to learn from.")
+        first = next(iter(X))
+        n_dims = _prepared(first).shape[1]
+        typical = typical_variances(_prepared(frames, int(self.delta_streams), n_dims) for frames in X)
+        self.recipe_ = Recipe(n_dims=n_dims, typical=typical).shaped(**self.get_params())
+        self.n_features_in_, self._columns = n_dims, _column_names(first)
+        return self
+
+    def transform(self, X: Sequence[ArrayLike]) -> Floats:
+        check_is_fitted(self)
+        for names in filter(None, map(_column_names, X)):
+            if self._columns and names != self._columns:
+                raise InputError(f"The frames have the columns {names}, and those in `fit` had {self._columns}.")
+        edges = spread(partial(_edges, self.recipe_), list(X), batch=128)
+        return np.fromiter(edges, np.dtype((np.float32, self.recipe_.n_edges)), len(X))
+
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> NDArray[np.object_]:
+        """Each edge's stream and its two events, counted from 0, as in "c3:0-7"; shape (n_edges,)."""
+        check_is_fitted(self)
+        columns = self._columns or [f"x{number}" for number in range(self.n_features_in_)]
+        if input_features is not None and len(columns := list(input_features)) != self.n_features_in_:
+            raise InputError(f"There are {len(columns)} names for {self.n_features_in_} columns.")
+        return np.array(self.recipe_.edge_names(columns), object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        return tags
 
 
 class WordHMM(WordClassifier):
-    """A left-to-right HMM for each word, on frames such as `MFCC` gives."""
+    """A left-to-right HMM for each word, on the frames and `deltas` orders of their deltas."""
 
-    def __init__(self, n_states: int = N_STATES) -> None:
+    def __init__(self, n_states: int = N_STATES, deltas: int = 2) -> None:
         self.n_states = n_states
+        self.deltas = deltas
 
     def fit(self, X: Sequence[Floats], y: ArrayLike) -> Self:
         check_consistent_length(X, y)
-        self.model_ = fit_words([_checked(frames) for frames in X], self._encode(y), self.n_states)
+        check_deltas(self.deltas)
+        labels, self.n_features_in_ = self._encode(y), _prepared(next(iter(X))).shape[1]
+        self.model_ = fit_words(self._frames(X), labels, self.n_states)
         return self
 
     def n_best(self, X: Sequence[Floats], n: int = 5) -> list[list[tuple[Any, float]]]:
@@ -96,15 +104,24 @@ class WordHMM(WordClassifier):
         return [[(words[i], float(row[i])) for i in np.argsort(-row, kind="stable")[:n]] for row in self._scores(X)]
 
     def _scores(self, X: Sequence[Floats]) -> Floats:
-        return np.stack(list(spread(self.model_.scores, [_checked(frames) for frames in X], local=True)))
+        return np.stack(list(spread(self.model_.scores, self._frames(X), local=True)))
+
+    def _frames(self, X: Sequence[Floats]) -> list[Floats]:
+        return [_prepared(frames, self.deltas, self.n_features_in_) for frames in X]
 
 
-def _edges(recipe: Recipe, frames: Floats) -> Floats:
-    return recipe.edges(_checked(frames)).ravel()
+def _column_names(frames: ArrayLike) -> list[str]:
+    return [str(name) for name in getattr(frames, "columns", ())]
 
 
-def _checked(frames: ArrayLike) -> Floats:
-    array = np.asarray(frames, np.float32)
+def _edges(recipe: Recipe, frames: ArrayLike) -> Floats:
+    return recipe.edges(_prepared(frames, int(recipe.delta_streams), recipe.n_dims)).ravel()
+
+
+def _prepared(frames: ArrayLike, deltas: int = 0, n_dims: int | None = None) -> Floats:
+    array = stretch(np.asarray(frames, np.float32), 1)
+    if n_dims not in (None, array.shape[1]):
+        raise InputError(f"An utterance has {array.shape[1]} columns, and the first in `fit` had {n_dims}.")
     if not np.vdot(array, array) < np.inf:
         raise InputError("The frames hold NaN or infinity.")
-    return array
+    return add_deltas(array, deltas) if deltas else array

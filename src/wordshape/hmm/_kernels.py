@@ -118,8 +118,13 @@ def _pace(frames: Floats, length: int, by_change: float) -> Floats:
 
 
 @kernel
-def _estimate(frames: Floats, path: Ints, weight: float, variance: float, means: Floats, variances: Floats) -> None:
-    """The MAP update. Each state's prior counts as `weight` frames of the given variance."""
+def _estimate(
+    frames: Floats, path: Ints, weight: float, variance: float, tied: bool, means: Floats, variances: Floats
+) -> None:
+    """The MAP update. Each state's prior counts as `weight` frames of the given variance.
+
+    `tied` gives a state one variance for all its dimensions.
+    """
     n_states, n_dims = means.shape
     counts = np.zeros(n_states, f32)
     for s in range(n_states):
@@ -136,8 +141,12 @@ def _estimate(frames: Floats, path: Ints, weight: float, variance: float, means:
         for d in range(n_dims):
             variances[path[t], d] += (frames[t, d] - means[path[t], d]) ** 2
     for s in range(n_states):
+        total = f32(0)
         for d in range(n_dims):
             variances[s, d] /= counts[s] + f32(weight)
+            total += variances[s, d]
+        for d in range(n_dims if tied else 0):
+            variances[s, d] = total / f32(n_dims)
 
 
 @kernel
@@ -165,7 +174,7 @@ def _log_densities(columns: Floats, means: Floats, variances: Floats, scores: Fl
 
 @kernel
 def train_events(
-    frames: Floats, typical: Floats, n_states: int, rounds: int, prior: tuple[float, float, float, float]
+    frames: Floats, typical: Floats, n_states: int, rounds: int, prior: tuple[float, float, float, float], tied: bool
 ) -> tuple[Floats, Floats, Floats, Ints, Floats]:
     """The states' means and variances; the places sampled, and each state's first; each dimension's scale."""
     weight, share, trust, by_change = prior
@@ -185,11 +194,11 @@ def train_events(
         path[t] = t * n_states // n_frames
         for d in range(n_dims):
             columns[d, t] = frames[t, d]
-    _estimate(frames, path, weight, share, means, variances)
+    _estimate(frames, path, weight, share, tied, means, variances)
     for _ in range(rounds):
         _log_densities(columns, means, variances, scores)
         path = best_path(scores, moves, entry, leave)
-        _estimate(frames, path, weight, share, means, variances)
+        _estimate(frames, path, weight, share, tied, means, variances)
     for s in range(n_states):
         for d in range(n_dims):
             means[s, d] = means[s, d] * scale[d] + centre[d]

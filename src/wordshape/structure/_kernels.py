@@ -37,15 +37,15 @@ def diagonal_edges(means: Floats, variances: Floats, width: int, root: bool) -> 
 @kernel
 def _factor(matrix: Floats) -> float:
     """Overwrite the lower triangle with its Cholesky factor, and return half the log determinant."""
-    product = 1.0
+    logs = 0.0
     for i in range(len(matrix)):
         for j in range(i + 1):
             total = matrix[i, j]
             for k in range(j):
                 total -= matrix[i, k] * matrix[j, k]
             matrix[i, j] = np.sqrt(max(total, 1e-20)) if i == j else total / matrix[j, j]
-        product *= matrix[i, i]
-    return np.log(product)  # type: ignore[no-any-return]
+        logs += np.log(matrix[i, i])
+    return logs
 
 
 @kernel

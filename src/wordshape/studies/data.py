@@ -21,7 +21,7 @@ class Request:
     corpus: Path | None = None
     test_corpus: Path | None = None
     lexicon: Path | None = None
-    frontend: str | None = None  # of the hybrid
+    frontend: str | None = None  # of the hybrid; with mfcc, the structure over the encoder is left out
     encoder: Path | None = None
     seed: int = 0
 

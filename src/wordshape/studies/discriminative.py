@@ -5,12 +5,13 @@ from statistics import mean
 
 from wordshape.report import Claim, Section, Table, picture, plot_bars, plot_lines
 from wordshape.studies import jobs
-from wordshape.studies.finding import HYBRID, Finding, accuracy
+from wordshape.studies.finding import HYBRID, ON_ENCODER, Finding, accuracy
 from wordshape.studies.lab import Job, Lab
 
 _BASELINE, _RAW_SVM, _LDA_SVM = "Two-stage LDA + Gaussians", "SVM", "LDA + SVM"
+_MIXTURES = 2
 _SYSTEMS: dict[str, Job] = {
-    _BASELINE: (jobs.predict, "lda-lda", None, 2),
+    _BASELINE: (jobs.predict, "lda-lda", None, _MIXTURES),
     _RAW_SVM: (jobs.predict, "svm"),
     _LDA_SVM: (jobs.predict, "lda-svm"),
     "Word HMM": (jobs.predict, "hmm"),
@@ -23,10 +24,12 @@ _VOWELS = "aiueo"
 def warp(lab: Lab) -> Finding:
     warps = [step / 10 for step in range(-4, 5, 2 if lab.quick else 1)]
     widths = (1, 2, 6) if lab.quick else (1, 2, 3, 6, 13)
-    systems = {HYBRID: ("hybrid", 1), "Word HMM": ("hmm", 1)} | {f"Structure, w = {w}": ("lda-lda", w) for w in widths}
-    results = lab.run([(jobs.under_warps, method, width, warps) for method, width in systems.values()])
+    structures = {f"Structure, w = {w}": ("lda-lda", w, _MIXTURES) for w in widths}
+    encoded = {f"Structure {ON_ENCODER}": ("lda-lda", "encoder", _MIXTURES)} if lab.bench.has_encoder else {}
+    systems = {HYBRID: ("hybrid", 1, 1), **encoded, "Word HMM": ("hmm", 1, 1), **structures}
+    results = lab.run([(jobs.under_warps, *system, warps) for system in systems.values()])
     series = {name: dict(zip(warps, result, strict=True)) for name, result in zip(systems, results, strict=True)}
-    structures, hmm = list(series)[2:], series["Word HMM"]
+    hmm = series["Word HMM"]
     far = {name: mean(value for alpha, value in values.items() if abs(alpha) >= 0.2) for name, values in series.items()}
     robust, matched = max(structures, key=far.__getitem__), max(series[name][0] for name in structures)
     claims = [
@@ -38,11 +41,11 @@ def warp(lab: Lab) -> Finding:
         ),
         Claim("With no warp, word HMMs are better.", hmm[0] > matched, f"{hmm[0]:.1f}% against {matched:.1f}%."),
     ]
-    plot = plot_lines(series, "Warp α (positive shortens the vocal tract)", dashed=[HYBRID])
+    plot = plot_lines(series, "Warp α (positive shortens the vocal tract)", dashed=[HYBRID, *encoded])
     section = Section(
         "Vocal tract length (Zhang, Fig. 2)",
         "Trained with no warp, and tested on each speaker's first take with its spectrum warped. "
-        "Structure is classified by two-stage LDA, and w is the stream width. "
+        "Structure is classified by two-stage LDA with mixtures of two Gaussians, and w is the stream width. "
         "The paper shows curves and prints no figures.",
         claims,
         [

@@ -1,13 +1,14 @@
-"""The first paper's experiments on the size of the ensemble. All three read one grid of measurements."""
+"""The first paper's three experiments on the ensemble, which read one grid of measurements, and its future work."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
 from wordshape.arrays import Floats
 from wordshape.report import Claim, Section, Table, picture, plot_grid, plot_lines
 from wordshape.studies import jobs
-from wordshape.studies.finding import HYBRID, Finding, accuracy
+from wordshape.studies.finding import HYBRID, ON_ENCODER, Finding, accuracy
 from wordshape.studies.lab import Lab
 
 _COUNTS = (1, 2, 5, 10, 20, 30)
@@ -67,9 +68,9 @@ def edges(lab: Lab) -> Finding:
 
 def ensemble(lab: Lab) -> Finding:
     sizes = _sizes(lab)
-    measured, hybrid = _measure(lab, sizes, 1 if lab.quick else _REPEATS)
+    measured, hybrid = _measure(lab, sizes, 1)
     total, vote = measured["sum"].mean(axis=1), measured["vote"].mean(axis=1)
-    leads = (total - vote)[:, 2:]  # with one or two members, a vote's ties go to the sum
+    leads = (total - vote)[:, 2:]  # one member has nothing to combine, and two have no majority
     share, small, large = 100 * np.mean(leads >= 0), leads[0].mean(), leads[-1].mean()
     claims = [
         Claim(
@@ -93,7 +94,7 @@ def ensemble(lab: Lab) -> Finding:
     rows = [(size, _TABLE_1[size][4], total[i, 19], vote[i, 19]) for i, size in enumerate(sizes) if size in _TABLE_1]
     section = Section(
         "Sum against vote (Qiao, Fig. 7)",
-        "The paper prints no figures for voting.",
+        "One draw of the edges. A tied vote goes to the first word. The paper prints no figures for voting.",
         claims,
         [Table("Accuracy (%) of 20 classifiers", ["Edges", "Paper, sum", "Ours, sum", "Ours, vote"], rows)],
         [picture(plot, "Summing and voting against edges")],
@@ -149,3 +150,36 @@ def grid(lab: Lab) -> Finding:
     )
     raw = [(sizes[i], repeat + 1, k + 1, value) for (i, repeat, k), value in np.ndenumerate(measured["sum"])]
     return Finding(section, ["edges", "repeat", "classifiers", "accuracy"], raw)
+
+
+def choice(lab: Lab) -> Finding:
+    sizes, counts, repeats = (100, 700), (1, 5, 20), 1 if lab.quick else 3
+    frames = {"on MFCC": 1} | ({ON_ENCODER: "encoder"} if lab.bench.has_encoder else {})
+    plan = list(product(frames, sizes, (False, True), range(repeats)))
+    results = lab.run([(jobs.ensembles, size, repeat, chosen, frames[name]) for name, size, chosen, repeat in plan])
+    means = np.reshape([result["sum"] for result in results], (len(frames), len(sizes), 2, repeats, -1)).mean(axis=3)
+    rows = [
+        (f"Structure {name}", size, count, *means[f, s, :, count - 1].tolist())
+        for (f, name), (s, size), count in product(enumerate(frames), enumerate(sizes), counts)
+    ]
+
+    def gains(size: int, count: int) -> Claim:
+        random, chosen = means[0, sizes.index(size), :, count - 1]
+        evidence = f"On MFCC, {chosen:.1f}% against {random:.1f}%; we ask for 0.2 points."
+        text = f"Chosen edges beat random ones in {count} classifiers of {size}."
+        return Claim(text, bool(chosen - random >= 0.2), evidence)
+
+    series = {
+        f"{kind}, {size} edges": dict(enumerate(means[0, s, k].tolist(), 1))
+        for (s, size), (k, kind) in product(enumerate(sizes), enumerate(("Random", "Chosen")))
+    }
+    plot = plot_lines(series, "Classifiers, on MFCC", dashed=list(series)[::2])
+    section = Section(
+        "Choosing the edges (Qiao's future work)",
+        "A chosen edge is drawn with a chance that follows its Fisher ratio. Both ensembles have as many classifiers "
+        f"and edges, and so cost the same. The mean of {repeats} draws.",
+        [gains(100, 5), gains(700, 20)],
+        [Table("Accuracy (%)", ["Frames", "Edges", "Classifiers", "Random", "Chosen"], rows)],
+        [picture(plot, "Random and chosen edges against classifiers")],
+    )
+    return Finding(section, ["frames", "edges", "classifiers", "random", "chosen"], rows)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from wordshape.report import Section
 
 HYBRID = "Hybrid (ours)"
+ON_ENCODER = "on the encoder (ours)"
 
 
 @dataclass(frozen=True)

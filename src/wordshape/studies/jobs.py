@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
 
@@ -18,17 +18,22 @@ from wordshape.classify import Ensemble
 from wordshape.classify.rdsa import combine
 from wordshape.corpus import Clip, Corpus
 from wordshape.frontend import Spectrum, Utterance, add_deltas, find_utterance, whole_utterance
+from wordshape.frontend.frontend import FrontEnd
 from wordshape.hmm import fit_words
-from wordshape.names import Method
+from wordshape.names import Frontend, Method
 from wordshape.parallel import silent
 from wordshape.recognizer import Recognizer
+from wordshape.recognizer.papers import structure_of
 from wordshape.recognizer.settings import Settings
-from wordshape.structure import Recipe
+from wordshape.structure.recipe import ENCODER_RECIPE, Recipe
 from wordshape.studies.data import Data, first_takes
 from wordshape.training.augment import warp_power
 from wordshape.training.papers import fit_classifier
 
 Value = TypeVar("Value")
+
+Streams = int | Literal["encoder"]
+"""The stream width over the papers' MFCC, or the usual streams over the encoder's frames."""
 
 N_MEMBERS = 30
 _BLOCK = 256
@@ -41,30 +46,39 @@ class Bench:
     frontend: str | None
     encoder: Path | None
 
+    @property
+    def has_encoder(self) -> bool:
+        return self.frontend == Frontend.WHISPER
 
-def predict(bench: Bench, method: str, speakers: Sequence[str] | None = None, n_mixtures: int = 1) -> list[bool]:
+
+def predict(
+    bench: Bench, method: str, speakers: Sequence[str] | None = None, n_mixtures: int = 1, streams: Streams = 1
+) -> list[bool]:
     """Whether each test clip is heard rightly, when `speakers` teach, or all of them."""
     data = bench.data
-    hear = _trained(bench, method, speakers and tuple(speakers), 1, n_mixtures)
+    hear = _trained(bench, method, speakers and tuple(speakers), streams, n_mixtures)
     return [word == clip.word for word, clip in zip(hear(data, None), data.test, strict=True)]
 
 
-def under_warps(bench: Bench, method: str, width: int, warps: Sequence[float]) -> list[float]:
+def under_warps(bench: Bench, method: str, streams: Streams, n_mixtures: int, warps: Sequence[float]) -> list[float]:
     """The accuracy on each test speaker's first takes, at each warp."""
-    hear, said = _trained(bench, method, None, width, 1), [clip.word for clip in _clips(bench.data, True)]
+    hear, said = _trained(bench, method, None, streams, n_mixtures), [clip.word for clip in _clips(bench.data, True)]
     return [100 * float(np.mean(np.array(hear(bench.data, warp)) == said)) for warp in warps]
 
 
-def ensembles(bench: Bench, n_edges: int, repeat: int) -> dict[str, Any]:
+def ensembles(
+    bench: Bench, n_edges: int, repeat: int, choose_edges: bool = False, streams: Streams = 1
+) -> dict[str, Any]:
     """Thirty members serve every smaller ensemble: the accuracy of each alone, and of the first 1 to 30 together."""
     data = bench.data
     seed = int(np.random.SeedSequence([bench.seed, n_edges, repeat]).generate_state(1)[0])
-    rows, truth = _edges(data, 1, "test"), _labels(data.test, data.train.words)
+    rows, truth = _edges(bench, streams, "test"), _labels(data.test, data.train.words)
     model = Ensemble.fit(
-        _edges(data, 1, "train"),
+        _edges(bench, streams, "train"),
         _labels(data.train, data.train.words),
         n_classifiers=N_MEMBERS,
         n_edges=n_edges,
+        choose_edges=choose_edges,
         seed=seed,
     )
     right = np.zeros((3, N_MEMBERS))
@@ -107,17 +121,29 @@ def _utterance(clip: Clip, warp: float | None) -> Utterance:
     return replace(utterance, spectrum=spectrum, loud=None)
 
 
+def _part(data: Data, part: str, warp: float | None) -> Corpus:
+    return data.train if part == "train" else _clips(data, warp is not None)
+
+
 def _frames(data: Data, part: str, warp: float | None = None) -> list[Floats]:
-    clips = data.train if part == "train" else _clips(data, warp is not None)
+    clips = _part(data, part, warp)
     return _shared(lambda: [_utterance(clip, warp).frames() for clip in clips], "frames", data, part, warp)
 
 
-def _edges(data: Data, width: int, part: str, warp: float | None = None) -> Floats:
-    def make() -> Floats:
-        recipe = Recipe(stream_width=width)
-        return np.stack([recipe.edges(frames).ravel() for frames in _frames(data, part, warp)])
+def _recipe(streams: Streams) -> Recipe:
+    return ENCODER_RECIPE if streams == "encoder" else Recipe(stream_width=streams)
 
-    return _shared(make, "edges", data, part) if width == 1 and warp is None else make()
+
+def _edges(bench: Bench, streams: Streams, part: str, warp: float | None = None) -> Floats:
+    data, recipe = bench.data, _recipe(streams)
+
+    def make() -> Floats:
+        if streams != "encoder":
+            return np.stack([recipe.edges(frames).ravel() for frames in _frames(data, part, warp)])
+        front = FrontEnd.named(Frontend.WHISPER, bench.encoder)
+        return np.stack([structure_of(recipe, _utterance(clip, warp), front) for clip in _part(data, part, warp)])
+
+    return _shared(make, "edges", bench, streams, part) if recipe.stream_width == 1 and warp is None else make()
 
 
 def _labels(clips: Corpus, words: Sequence[str]) -> Ints:
@@ -126,7 +152,7 @@ def _labels(clips: Corpus, words: Sequence[str]) -> Ints:
 
 
 def _trained(
-    bench: Bench, method: str, speakers: Sequence[str] | None, width: int, n_mixtures: int
+    bench: Bench, method: str, speakers: Sequence[str] | None, streams: Streams, n_mixtures: int
 ) -> Callable[[Data, float | None], list[str | None]]:
     """A function from a warp, or None for all the test clips as they are, to the word heard in each."""
     data = bench.data
@@ -145,11 +171,11 @@ def _trained(
         return lambda data, warp: [
             words[models.scores(add_deltas(take)).argmax()] for take in _frames(data, "test", warp)
         ]
-    settings = Settings.parse(method, None, Recipe(stream_width=width), n_mixtures, bench.seed)
-    classifier = fit_classifier(settings, _edges(data, width, "train")[chosen], labels, silent)
+    settings = Settings.parse(method, None, _recipe(streams), n_mixtures, bench.seed)
+    classifier = fit_classifier(settings, _edges(bench, streams, "train")[chosen], labels, silent)
 
     def hear(data: Data, warp: float | None) -> list[str | None]:
-        rows = _edges(data, width, "test", warp)
+        rows = _edges(bench, streams, "test", warp)
         return [
             words[best]
             for i in range(0, len(rows), _BLOCK)

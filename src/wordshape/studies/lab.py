@@ -64,6 +64,7 @@ def _run(bench: Bench, job: Job) -> Any:
 def _code() -> int:
     """Changes with the code that measures, so that a result from other code is never taken up."""
     package = Path(__file__).parents[1]
-    parts = ("audio", "classify", "frontend", "hmm", "recognizer", "structure", "synth")
-    files = [file for part in parts for file in sorted((package / part).rglob("*")) if file.suffix in (".py", ".json")]
+    parts = ("audio", "classify", "frontend", "hmm", "recognizer", "structure", "synth", "training")
+    kinds = (".py", ".json", ".safetensors")
+    files = [file for part in parts for file in sorted((package / part).rglob("*")) if file.suffix in kinds]
     return zlib.crc32(b"".join(file.read_bytes() for file in [*files, package / "studies" / "jobs.py"]))

@@ -6,18 +6,22 @@ import numpy as np
 
 from wordshape.report import Claim, Section, Table, picture, plot_bars, plot_lines
 from wordshape.studies import jobs
-from wordshape.studies.finding import HYBRID, Finding, accuracy
+from wordshape.studies.finding import HYBRID, ON_ENCODER, Finding, accuracy
 from wordshape.studies.lab import Job, Lab
 
 _NAMES = {"nn": "NN", "nm": "NM", "md": "MD", "gm": "GM", "rdsa": "RDSA", "hmm": "Word HMM", "hybrid": HYBRID}
 _TABLE_2 = {"NN": 93.1, "NM": 95.2, "MD": 94.1, "GM": 96.2, "RDSA": 98.3, "Word HMM": 97.4}
+_ENCODED = f"RDSA {ON_ENCODER}"
 _SIMPLE = ("NN", "NM", "MD", "GM")
 _HMM_NOTE = "The paper's HMMs were trained on 4,130 other speakers, and ours on the same data as the rest."
 
 
 def methods(lab: Lab) -> Finding:
-    results = lab.run([(jobs.predict, method) for method in reversed(_NAMES)])[::-1]  # the slowest starts first
-    ours = {name: accuracy(result) for name, result in zip(_NAMES.values(), results, strict=True)}
+    systems: dict[str, Job] = {name: (jobs.predict, method) for method, name in _NAMES.items()}
+    if lab.bench.has_encoder:
+        systems[_ENCODED] = (jobs.predict, "rdsa", None, 1, "encoder")
+    results = lab.run(list(systems.values())[::-1])[::-1]  # the slowest starts first
+    ours = {name: accuracy(result) for name, result in zip(systems, results, strict=True)}
     rival, poorest = max(_SIMPLE, key=ours.__getitem__), min(_SIMPLE, key=ours.__getitem__)
     claims = [
         Claim(
@@ -36,6 +40,9 @@ def methods(lab: Lab) -> Finding:
             f"The poorest, {poorest}, gets {ours[poorest]:.1f}%; we ask for 90.",
         ),
     ]
+    if _ENCODED in ours:
+        evidence = f"{ours[_ENCODED]:.1f}% against {ours['Word HMM']:.1f}% for the HMMs, which are on MFCC."
+        claims.append(Claim("On the encoder, RDSA beats word HMMs.", ours[_ENCODED] > ours["Word HMM"], evidence))
     rows = [(name, _TABLE_2.get(name), value) for name, value in ours.items()]
     section = Section(
         "Classifiers (Qiao, Table 2)",

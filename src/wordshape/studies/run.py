@@ -20,6 +20,7 @@ _STUDIES: dict[Study, Callable[[Lab], Finding]] = {
     Study.EDGES: ensembles.edges,
     Study.ENSEMBLE: ensembles.ensemble,
     Study.GRID: ensembles.grid,
+    Study.CHOICE: ensembles.choice,
     Study.METHODS: methods.methods,
     Study.SPEAKERS: methods.speakers,
     Study.WARP: discriminative.warp,

@@ -33,7 +33,7 @@ def train(
         front, tuning = FrontEnd.named(settings.frontend, encoder), tuning or TUNINGS[settings.frontend]
         model, used, advice = fit_hybrid(corpus, settings, front, tuning, skip_bad, progress, cache)
     else:
-        model, used, advice = fit_paper_model(corpus, settings, skip_bad, progress)
+        model, used, advice = fit_paper_model(corpus, settings, encoder, skip_bad, progress)
     counts = Counter(clip.word for clip in used)
     public = replace(advice, notes=tuple(note for note in advice.notes if note.kind in ("alike", "spotting")))
     takes = tuple(counts[word] for word in used.words)

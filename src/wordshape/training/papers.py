@@ -10,8 +10,9 @@ from wordshape.classify.rows import Rows, collect
 from wordshape.corpus import UNKNOWN, Corpus
 from wordshape.errors import CorpusError
 from wordshape.frontend import Utterance, add_deltas
+from wordshape.frontend.frontend import Folder, FrontEnd
 from wordshape.hmm import fit_words
-from wordshape.names import MAX_STORED_CLIPS, MAX_SVM_WORDS, Method
+from wordshape.names import MAX_STORED_CLIPS, MAX_SVM_WORDS, Frontend, Method
 from wordshape.parallel import Progress
 from wordshape.recognizer.advice import Advice, Note
 from wordshape.recognizer.papers import HmmModel, PaperModel, StructureModel, structure_of
@@ -22,7 +23,7 @@ _SAMPLE = 64  # training clips whose margins set the scale of the confidence
 
 
 def fit_paper_model(
-    corpus: Corpus, settings: Settings, skip_bad: bool, progress: Progress
+    corpus: Corpus, settings: Settings, encoder: Folder, skip_bad: bool, progress: Progress
 ) -> tuple[PaperModel, Corpus, Advice]:
     """The model, the clips that it was trained on, and the advice."""
     known = Corpus(clip for clip in corpus if clip.word != UNKNOWN)
@@ -34,9 +35,10 @@ def fit_paper_model(
         scorer = HmmModel(fit_words(frames, takes.labels, prepare=add_deltas, progress=progress))
         sample = [add_deltas(take) for take in frames[:: len(frames) // _SAMPLE + 1]]
     else:
-        takes = Takes(known, partial(structure_of, settings.recipe), skip_bad, progress)
+        front = FrontEnd.named(settings.frontend, encoder) if settings.frontend is Frontend.WHISPER else None
+        takes = Takes(known, partial(structure_of, settings.recipe, front=front), skip_bad, progress)
         rows = collect(takes, len(known), settings.recipe.n_edges)
-        scorer = StructureModel(settings.recipe, fit_classifier(settings, rows, takes.labels, progress))
+        scorer = StructureModel(settings.recipe, fit_classifier(settings, rows, takes.labels, progress), front)
         sample = [rows[i : i + 1][0] for i in range(0, len(rows), len(rows) // _SAMPLE + 1)]
     _check_limits(Corpus(takes.clips), settings.method)  # skipping may have left one word
     if len(known) < len(corpus):
@@ -66,7 +68,7 @@ def fit_classifier(settings: Settings, rows: Rows, labels: Ints, progress: Progr
         case Method.LDA_LDA:
             return TwoStage.fit(rows, labels, n_streams=n_streams, n_mixtures=n_mixtures, seed=seed, progress=progress)
         case _:
-            return Ensemble.fit(rows, labels, seed=seed, progress=progress)
+            return Ensemble.fit(rows, labels, choose_edges=settings.choose_edges, seed=seed, progress=progress)
 
 
 def _check_limits(corpus: Corpus, method: Method) -> None:

@@ -37,4 +37,19 @@ def _store_the_hybrids_settings(tree: dict[str, Any], tensors: Tensors) -> None:
     tensors["model.model.calibration.slopes"] = tensors.pop("model.model.calibration")
 
 
-MIGRATIONS: dict[int, Callable[[dict[str, Any], Tensors], None]] = {1: _store_the_hybrids_settings}
+def _store_the_structures_prior(tree: dict[str, Any]) -> None:
+    """Format 1 had structures over MFCC alone, and left their prior to the code."""
+    typical = [(share * spread) ** 2 for share in (1, 0.2) for spread in [2.2] + [14] * 12]
+    scorer = tree["model"].get("scorer", {})
+    for holder in (tree["settings"], tree["model"], scorer):
+        if "recipe" in holder:
+            holder["recipe"] |= {"n_dims": 13, "typical": typical}
+    tree["settings"]["choose_edges"], scorer["front"] = False, None
+
+
+def _from_format_1(tree: dict[str, Any], tensors: Tensors) -> None:
+    _store_the_hybrids_settings(tree, tensors)
+    _store_the_structures_prior(tree)
+
+
+MIGRATIONS: dict[int, Callable[[dict[str, Any], Tensors], None]] = {1: _from_format_1}

@@ -25,8 +25,8 @@ from wordshape.structure import Recipe
 
 RECORDS: dict[str, tuple[type, str]] = {
     "Trained": (Trained, "settings words takes n_speakers advice model"),
-    "Settings": (Settings, "method frontend recipe n_mixtures seed"),
-    "Recipe": (Recipe, "n_events stream_width root full_covariance delta_streams"),
+    "Settings": (Settings, "method frontend recipe n_mixtures seed choose_edges"),
+    "Recipe": (Recipe, "n_events stream_width root full_covariance delta_streams n_dims typical"),
     "Advice": (Advice, "accuracy basis notes"),
     "Note": (Note, "kind text words"),
     # The front end
@@ -47,7 +47,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Spotting": (Spotting, "holding background worst gate spread"),
     # The papers' methods
     "PaperModel": (PaperModel, "scorer sharpness"),
-    "StructureModel": (StructureModel, "recipe classifier"),
+    "StructureModel": (StructureModel, "recipe classifier front"),
     "HmmModel": (HmmModel, "models"),
     "WordModels": (WordModels, "states chains"),
     "Ensemble": (Ensemble, "projections means vote"),
