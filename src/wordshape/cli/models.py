@@ -27,11 +27,13 @@ def train(
     channel: options.Channel = None,
     skip_bad: options.SkipBad = False,
     stream_width: options.StreamWidth = 1,
-    events: options.Events = 25,
+    events: options.Events = None,
     root: options.Root = True,
     full_covariance: options.FullCovariance = False,
     delta_streams: options.DeltaStreams = False,
+    invariant: options.Invariant = False,
     mixtures: options.Mixtures = 1,
+    choose_edges: options.ChooseEdges = False,
     json: options.Json = False,
 ) -> None:
     """Learn words from recordings."""
@@ -49,7 +51,9 @@ def train(
         root=root,
         full_covariance=full_covariance,
         delta_streams=delta_streams,
+        invariant=invariant,
         n_mixtures=mixtures,
+        choose_edges=choose_edges,
     )
     with progress_bars() as progress:
         recognizer.fit(

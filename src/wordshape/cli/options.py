@@ -28,11 +28,17 @@ Encoder = Annotated[
 ]
 Sensitivity = Annotated[float, Option(min=0, max=1, help="Higher accepts more; 1 accepts any speech.")]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same model.")]
-StreamWidth = Annotated[int, Option(min=1, max=13, help="Adjacent cepstral dimensions in each stream.")]
-Events = Annotated[int, Option(min=2, max=100, help="Events in a structure.")]
+StreamWidth = Annotated[int, Option(min=1, max=13, help="Adjacent dimensions in each stream.")]
+Events = Annotated[
+    int | None, Option(min=2, max=100, help="Events in a structure. The default is 25 over MFCC, 8 over the encoder.")
+]
 Root = Annotated[bool, Option("--root/--plain", help="Take the square root of each distance, or leave it plain.")]
 FullCovariance = Annotated[bool, Option("--full-covariance", help="Give events full covariances within a stream.")]
 DeltaStreams = Annotated[bool, Option("--delta-streams", help="Add streams over the deltas.")]
+Invariant = Annotated[
+    bool, Option("--invariant", help="Take the events' prior from each clip alone: exact, and often less accurate.")
+]
+ChooseEdges = Annotated[bool, Option("--choose-edges", help="In rdsa, favour the edges that tell the words apart.")]
 Mixtures = Annotated[int, Option(min=1, max=64, help="Gaussians in each word model of gm and lda-lda.")]
 Pattern = Annotated[str | None, Option(help='How names hold the labels, such as "{word}_{speaker}_{take}".')]
 Tier = Annotated[str | None, Option(help="The TextGrid or ELAN tier that holds the words.")]

@@ -28,10 +28,11 @@ def structure(
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE.npz", help="Write the arrays.")] = None,
     plot: Annotated[Path | None, Option(metavar="FILE.png", help="Draw the first six clips, and overlay them.")] = None,
     stream_width: options.StreamWidth = 1,
-    events: options.Events = 25,
+    events: options.Events = None,
     root: options.Root = True,
     full_covariance: options.FullCovariance = False,
     delta_streams: options.DeltaStreams = False,
+    invariant: options.Invariant = False,
     channel: options.Channel = None,
 ) -> None:
     """Compute the structure of recordings."""
@@ -44,7 +45,7 @@ def structure(
     if plot:
         with options.extra("plot"):
             from wordshape.report import write_structure_plot
-    recipe = Recipe(events, stream_width, root, full_covariance, delta_streams)
+    recipe = Recipe().shaped(events, stream_width, root, full_covariance, delta_streams, invariant)
     clips, shapes = read_inputs(inputs, channel), []
     with progress_bars() as progress:
         for shape in shapes_of(clips, recipe, progress):
@@ -54,7 +55,8 @@ def structure(
             shapes.append(shape)
             cells = [shape.clip.name, f"{shape.start_s:.2f} to {shape.end_s:.2f} s", f"{recipe.n_edges} edges"]
             if len(shapes) > 1:
-                cells.append(f"distance from the first {structure_distance(shapes[0].edges, shape.edges):.2f}")
+                distance = structure_distance(shapes[0].edges, shape.edges, recipe.n_events)
+                cells.append(f"distance from the first {distance:.2f}")
             say(*cells)
     if output and shapes:
         save_shapes(shapes, output)

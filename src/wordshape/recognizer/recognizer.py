@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
@@ -23,9 +23,8 @@ from wordshape.recognizer.hybrid import Hybrid
 from wordshape.recognizer.papers import PaperModel
 from wordshape.recognizer.patterns import Patterns
 from wordshape.recognizer.result import Alternative, Result
-from wordshape.recognizer.settings import Settings
+from wordshape.recognizer.settings import Settings, recipe_for
 from wordshape.recognizer.trained import Trained
-from wordshape.structure import Recipe
 
 if TYPE_CHECKING:
     from wordshape.training import SoundCache, Tuning
@@ -51,14 +50,18 @@ class Recognizer:
         sensitivity: float = SENSITIVITY,
         seed: int = 0,
         stream_width: int = 1,
-        n_events: int = 25,
+        n_events: int | None = None,
         root: bool = True,
         full_covariance: bool = False,
         delta_streams: bool = False,
+        invariant: bool = False,
         n_mixtures: int = 1,
+        choose_edges: bool = False,
     ) -> None:
-        recipe = Recipe(n_events, stream_width, bool(root), bool(full_covariance), bool(delta_streams))
-        self.settings = Settings.parse(method, frontend, recipe, n_mixtures, seed)
+        recipe = recipe_for(method, frontend).shaped(
+            n_events, stream_width, root, full_covariance, delta_streams, invariant
+        )
+        self.settings = Settings.parse(method, frontend, recipe, n_mixtures, seed, choose_edges)
         self.sensitivity = sensitivity
         self.advice = Advice()
         self._encoder_folder = encoder
@@ -137,7 +140,7 @@ class Recognizer:
 
     def warm_up(self) -> None:
         """Open the encoder now, if the model has one, and not at the first word."""
-        if isinstance(self._model, Hybrid):
+        if self._model.front:
             self._model.front.warm_up()
 
     def running(self) -> tuple[FrontEnd, Space, Patterns]:
@@ -178,11 +181,9 @@ class Recognizer:
             "format_version": self._format,
             "method": settings.method,
             "frontend": settings.frontend,
-            "encoder": hybrid and hybrid.front.describe(),
+            "encoder": trained.model.front and trained.model.front.describe(),
             "seed": settings.seed,
-            "structure": None
-            if settings.method is Method.HMM
-            else asdict(settings.recipe) | {"n_edges": settings.recipe.n_edges},
+            "structure": None if settings.method is Method.HMM else settings.recipe.describe(),
             "weights": hybrid and {name: round(weight, 4) for name, weight in hybrid.weights.items()},
             "words": trained.words,
             "takes": dict(zip(trained.words, trained.takes, strict=True)),
@@ -201,9 +202,9 @@ class Recognizer:
     def _model(self) -> Hybrid | PaperModel:
         """Ready for use. A model can be loaded and described without the weights that its front end needs."""
         if self._opened is None:
-            model = self._trained.model
+            model, folder = self._trained.model, self._encoder_folder
             self._opened = (
-                replace(model, front=model.front.opened(self._encoder_folder)) if isinstance(model, Hybrid) else model
+                replace(model, front=model.front.opened(folder)) if isinstance(model, Hybrid) else model.opened(folder)
             )
         return self._opened
 
