@@ -70,7 +70,7 @@ def reproduce(
     studies: Annotated[
         list[Study] | None, Argument(metavar="[STUDY]...", help=f"Any of {', '.join(Study)}. All by default.")
     ] = None,
-    quick: Annotated[bool, Option("--quick", help="Every study on less data, in about a minute.")] = False,
+    quick: Annotated[bool, Option("--quick", help="Every study on less data, in a minute or two.")] = False,
     corpus: Annotated[Path | None, Option(help="Use these recordings, with half the speakers held out.")] = None,
     test_corpus: Annotated[Path | None, Option(help="Test on these, and train on all of --corpus.")] = None,
     lexicon: Annotated[Path | None, Option(help="Lines of: word, a tab, its morae or vowels.")] = None,
