@@ -67,7 +67,7 @@ def test_conditioning_subtracts_the_noise_and_half_flattens_each_warp(rng):
     spectrum = clean[5:-5].mean(axis=0)
     flattened = clean / np.sqrt(spectrum / spectrum.mean(axis=1, keepdims=True) + 1e-3)
     expected = flattened / flattened[5:-5].mean(axis=(0, 2))[:, None] + 0.01
-    _kernels.condition_bands(bands, 5, 4, 0.01)
+    _kernels.condition_bands(bands, (5, 55), 4, 0.01)
     assert_allclose(bands, expected.reshape(60, 12), rtol=1e-3)
 
 
@@ -77,7 +77,7 @@ def test_sampled_frames_have_the_slopes_of_fitted_lines():
     bends = savgol_filter(slopes, 5, 1, deriv=1, axis=0, mode="nearest")
     expected = np.concatenate([frames - 0.4 * frames[4:-4].mean(axis=0), slopes, bends], axis=2)
     result = np.empty((2, 5, 9), np.float32)
-    _kernels.sample_with_deltas(frames.reshape(30, 6), places, 4, 0.4, result)
+    _kernels.sample_with_deltas(frames.reshape(30, 6), places, (4, 26), 0.4, result)
     assert_allclose(result, expected[places].swapaxes(0, 1), atol=1e-5)
 
 
