@@ -16,8 +16,8 @@ from wordshape.frontend import Utterance, find_utterance, whole_utterance
 from wordshape.frontend.encoder import LAYERS, WIDTH
 from wordshape.frontend.frontend import Folder, FrontEnd
 from wordshape.frontend.mfcc import N_CEPSTRA
-from wordshape.names import Frontend
 from wordshape.parallel import MANY_CLIPS, spread
+from wordshape.recognizer.papers import encoder_front
 from wordshape.structure.recipe import ENCODER_RECIPE
 
 
@@ -96,7 +96,7 @@ class EncoderFrames(_Frames, auto_wrap_output_keys=None):  # type: ignore[call-a
         return np.array([f"component{number}" for number in range(self.n_components)], object)
 
     def _extractor(self) -> Callable[[Utterance], Floats]:
-        front = FrontEnd.named(Frontend.WHISPER, self.encoder)
+        front = encoder_front(self.encoder)
         most = front.shapes["shared"][1]
         if self.n_components is not None and not 1 <= self.n_components <= most:
             raise SettingError(f"n_components must be from 1 to {most}, or None, not {self.n_components}.")

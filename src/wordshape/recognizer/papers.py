@@ -11,6 +11,7 @@ from wordshape.frontend import Utterance, add_deltas
 from wordshape.frontend.frontend import Folder, FrontEnd
 from wordshape.frontend.mfcc import N_CEPSTRA
 from wordshape.hmm import WordModels
+from wordshape.names import Frontend
 from wordshape.structure import Recipe
 
 
@@ -81,6 +82,11 @@ class PaperModel:
         scores = self.scorer.scores([self.scorer.features(utterance) for utterance in utterances])
         weights = np.exp(abs(self.sharpness) * (scores - scores.max(axis=1, keepdims=True)).astype(np.float64))
         return list(zip(scores, weights / weights.sum(axis=1, keepdims=True), strict=True))
+
+
+def encoder_front(folder: Folder) -> FrontEnd:
+    """The front end for structures over the encoder. Its margins are fixed, since they move every event."""
+    return replace(FrontEnd.named(Frontend.WHISPER, folder), reach=0)
 
 
 def structure_of(recipe: Recipe, utterance: Utterance, front: FrontEnd | None = None) -> Floats:

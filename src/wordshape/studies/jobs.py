@@ -18,12 +18,11 @@ from wordshape.classify import Ensemble
 from wordshape.classify.rdsa import combine
 from wordshape.corpus import Clip, Corpus
 from wordshape.frontend import Spectrum, Utterance, add_deltas, find_utterance, whole_utterance
-from wordshape.frontend.frontend import FrontEnd
 from wordshape.hmm import fit_words
 from wordshape.names import Frontend, Method
 from wordshape.parallel import silent
 from wordshape.recognizer import Recognizer
-from wordshape.recognizer.papers import structure_of
+from wordshape.recognizer.papers import encoder_front, structure_of
 from wordshape.recognizer.settings import Settings
 from wordshape.structure.recipe import ENCODER_RECIPE, Recipe
 from wordshape.studies.data import Data, first_takes
@@ -140,7 +139,7 @@ def _edges(bench: Bench, streams: Streams, part: str, warp: float | None = None)
     def make() -> Floats:
         if streams != "encoder":
             return np.stack([recipe.edges(frames).ravel() for frames in _frames(data, part, warp)])
-        front = FrontEnd.named(Frontend.WHISPER, bench.encoder)
+        front = encoder_front(bench.encoder)
         return np.stack([structure_of(recipe, _utterance(clip, warp), front) for clip in _part(data, part, warp)])
 
     return _shared(make, "edges", bench, streams, part) if recipe.stream_width == 1 and warp is None else make()

@@ -10,12 +10,12 @@ from wordshape.classify.rows import Rows, collect
 from wordshape.corpus import UNKNOWN, Corpus
 from wordshape.errors import CorpusError
 from wordshape.frontend import Utterance, add_deltas
-from wordshape.frontend.frontend import Folder, FrontEnd
+from wordshape.frontend.frontend import Folder
 from wordshape.hmm import fit_words
 from wordshape.names import MAX_STORED_CLIPS, MAX_SVM_WORDS, Frontend, Method
 from wordshape.parallel import Progress
 from wordshape.recognizer.advice import Advice, Note
-from wordshape.recognizer.papers import HmmModel, PaperModel, StructureModel, structure_of
+from wordshape.recognizer.papers import HmmModel, PaperModel, StructureModel, encoder_front, structure_of
 from wordshape.recognizer.settings import Settings
 from wordshape.training.takes import Takes
 
@@ -35,7 +35,7 @@ def fit_paper_model(
         scorer = HmmModel(fit_words(frames, takes.labels, prepare=add_deltas, progress=progress))
         sample = [add_deltas(take) for take in frames[:: len(frames) // _SAMPLE + 1]]
     else:
-        front = FrontEnd.named(settings.frontend, encoder) if settings.frontend is Frontend.WHISPER else None
+        front = encoder_front(encoder) if settings.frontend is Frontend.WHISPER else None
         takes = Takes(known, partial(structure_of, settings.recipe, front=front), skip_bad, progress)
         rows = collect(takes, len(known), settings.recipe.n_edges)
         scorer = StructureModel(settings.recipe, fit_classifier(settings, rows, takes.labels, progress), front)
