@@ -38,9 +38,9 @@ bench: .venv-bench/ready
 	.venv-lowest/bin/pip install --quiet --constraint .venv-lowest/floors.txt --editable ".[dev]"
 	touch $@
 
-# local-wake would pull in PyTorch, which the part that we time does not use.
+# The peers would pull in PyTorch and more, which the parts that we time do not use. These releases hold their models.
 .venv-bench/ready: pyproject.toml
 	$(PYTHON) -m venv .venv-bench
 	.venv-bench/bin/pip install --quiet --editable ".[bench]"
-	.venv-bench/bin/pip install --quiet --no-deps local-wake
+	.venv-bench/bin/pip install --quiet --no-deps local-wake openwakeword==0.4.0 pvporcupine==1.9.5
 	touch $@

@@ -6,66 +6,39 @@ A task is a folder of manifests, train-N.csv and test-N.csv.
 """
 
 import argparse
-import os
-import tempfile
 from collections import defaultdict
-from contextlib import ExitStack, contextmanager
+from copy import copy
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 from common import header, row
-from listening import read_long
+from scenes import read_long
 
 from wordshape import Clip, Corpus, Recognizer, read_corpus
 from wordshape.audio import RATE
 from wordshape.evaluate import evaluate
-from wordshape.frontend.encoder import graph, session
-from wordshape.recognizer.hybrid import parts, plan
+from wordshape.training import TUNINGS
 
-
-@contextmanager
-def no_silence():
-    """The encoder on the bare clip, prepared in a cache of its own."""
-    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, XDG_CACHE_HOME=folder):
-        forget_encoder()
-        with patch.multiple(graph, _BEFORE=0, _AFTER=np.array([1498, 1499])):
-            yield
-    forget_encoder()
-
-
-def forget_encoder():
-    session._open_session.cache_clear()
-    session._prepare.cache_clear()
-
-
-def no_copies():
-    return patch.object(plan, "_MOST_COPIES", {True: 0, False: 0})
-
-
-def no_warps():
-    return patch.object(parts, "_WARP_COSTS", np.where(parts._WARP_COSTS > 0, 9, 0).astype(np.float32))
-
-
-# Each training is tested with some parts' weights at zero, which takes no training again.
+# The front end and the changes to its tuning; then the parts whose weights are zeroed, which takes no training again.
 TRAININGS = [
     (
         "whisper",
-        ExitStack,
+        {},
         {
             "Default": [],
             "without structure": ["structure"],
             "without the MFCC models": ["mfcc"],
-            "encoder models alone": ["structure", "mfcc", "contrast"],
+            "encoder models alone": ["shared", "sketch", "mfcc", "contrast", "structure", "pitch"],
         },
     ),
-    ("whisper", no_copies, {"without copies": []}),
-    ("whisper", no_silence, {"without the built-in silence": []}),
-    ("mfcc", ExitStack, {"`--frontend mfcc`": [], "without structure ": ["structure"]}),
-    ("mfcc", no_copies, {"without copies ": []}),
-    ("mfcc", no_warps, {"without the vocal-tract search": []}),
+    ("whisper", {"n_copies": 0}, {"without copies": []}),
+    (
+        "mfcc",
+        {},
+        {"`--frontend mfcc`": [], "without the sketch's models": ["sketch"], "without the MFCC models ": ["mfcc"]},
+    ),
 ]
 
 
@@ -77,9 +50,8 @@ def figure(evaluation):
 
 
 def without(recognizer, names):
-    other, model = Recognizer(frontend=recognizer.settings.frontend), recognizer._trained.model
-    weights = np.where(np.isin(parts.NAMES, names), 0, model.weights)
-    other._fitted = replace(recognizer._trained, model=replace(model, weights=weights))
+    other, model = copy(recognizer), recognizer._model
+    other._opened = replace(model, weights=model.weights | dict.fromkeys(names, 0.0))
     return other
 
 
@@ -97,17 +69,16 @@ def main():
     header("Ablation", "", *(task.name for task in args.tasks), "Mean")
     for frontend, change, variants in TRAININGS:
         figures = defaultdict(lambda: defaultdict(list))
-        with change():
-            for task, train in draws:
-                recognizer = Recognizer(frontend=frontend).fit(train)
-                for name, dropped in variants.items():
-                    evaluation = evaluate(
-                        without(recognizer, dropped), read_corpus(task / train.name.replace("train", "test"))
-                    )
-                    figures[name][task].append(figure(evaluation))
-                    if change is ExitStack and not dropped:
-                        outcomes[frontend, evaluation.let_in is not None] += evaluation.outcomes
-                        let_in[frontend] += [one.result.word is not None for one in evaluate(recognizer, cuts).outcomes]
+        for task, train in draws:
+            recognizer = Recognizer(frontend=frontend).fit(train, tuning=replace(TUNINGS[frontend], **change))
+            for name, dropped in variants.items():
+                evaluation = evaluate(
+                    without(recognizer, dropped), read_corpus(task / train.name.replace("train", "test"))
+                )
+                figures[name][task].append(figure(evaluation))
+                if not (change or dropped):
+                    outcomes[frontend, evaluation.let_in is not None] += evaluation.outcomes
+                    let_in[frontend] += [one.result.word is not None for one in evaluate(recognizer, cuts).outcomes]
         for name, by_task in figures.items():
             means = [np.mean(values) for values in by_task.values()]
             row(name.strip(), *(f"{value:.1f}" for value in [*means, np.mean(means)]))

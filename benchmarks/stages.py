@@ -107,7 +107,7 @@ def kernels(task):
     n_steps = len(power) // 2
     work = [
         ("Encoder (int8)", lambda: encoder(power), 2 * n_steps * (7.71e6 + 8 * 384 * (n_steps + 44)), None),
-        ("State scores", lambda: parts.encoder.cosines(points), 2 * points.size * n_states, None),
+        ("State scores", lambda: parts.proposer.cosines(points), 2 * points.size * n_states, None),
         ("Viterbi", lambda: parts.chains.totals(scores), 6 * scores.size, hmm_kernels.lattice),
         (
             "MFCC",
