@@ -1,4 +1,5 @@
 import base64
+import re
 import warnings
 from xml.etree import ElementTree
 
@@ -55,3 +56,15 @@ def test_a_control_character_leaves_the_charts_well_formed():
     for plot in (plot_confusions, plot_speakers):
         drawing = ElementTree.fromstring(base64.b64decode(picture(plot(odd), "")[0].partition(",")[2]))
         assert r"a\x01b\uffff" in "".join(drawing.itertext())
+
+
+def test_the_page_leads_with_right_and_accepted_and_names_each_fault(tmp_path):
+    cases = [("a", "a", "a")] * 3 + [("a", None, "a"), ("a", None, "b"), ("z", None, "a")] + [("z", "a", "a")] * 70
+    outcomes = (
+        Outcome(Clip(np.zeros(800), said), Result(word, best, 0.9 if word else 0.2, (), 0, 0.05), said != "z")
+        for said, word, best in cases
+    )
+    write_evaluation(Evaluation(tuple(outcomes), ""), tmp_path / "r.html")
+    text = " ".join(re.sub("<[^>]*>", " ", (tmp_path / "r.html").read_text("utf-8")).split())
+    assert "Of clips Right and accepted 60.0 5 Closest word is right 80.0 5" in text and "let in 98.6 71" in text
+    assert [text.count(fault) for fault in ("Right, turned away", "Wrong, turned away", "Untaught, let")] == [1, 1, 58]

@@ -23,6 +23,10 @@ class Outcome:
     def right(self) -> bool:
         return self.result.best == self.clip.word
 
+    @property
+    def kept(self) -> bool:
+        return self.result.word == self.clip.word
+
 
 def percent(flags: Iterable[bool]) -> float | None:
     values = list(flags)
@@ -47,7 +51,7 @@ class Evaluation:
     @property
     def kept(self) -> float | None:
         """How often a taught word is both right and accepted."""
-        return percent(outcome.result.word == outcome.clip.word for outcome in self.taught)
+        return percent(outcome.kept for outcome in self.taught)
 
     @property
     def let_in(self) -> float | None:

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,10 @@ from matplotlib.colors import PowerNorm
 from matplotlib.ticker import MaxNLocator
 
 from wordshape.audio import RATE, wav_bytes
-from wordshape.evaluate import Evaluation, Outcome
+from wordshape.evaluate import Evaluation, Outcome, SpottingEvaluation
 from wordshape.report.charts import plot_bars
 from wordshape.report.page import Section, Table, picture, write_page
+from wordshape.report.spotting import spotting_sections
 from wordshape.report.style import COLOURS, axes_for, literally, shortened
 
 _MOST_WORDS = 45
@@ -78,16 +80,24 @@ def plot_rejection(evaluation: Evaluation, ax: Axes | None = None, *, threshold:
     return ax
 
 
-def write_evaluation(evaluation: Evaluation, path: str | os.PathLike[str], *, threshold: float | None = None) -> None:
+def write_evaluation(
+    evaluation: Evaluation,
+    path: str | os.PathLike[str],
+    *,
+    threshold: float | None = None,
+    spotting: SpottingEvaluation | None = None,
+) -> None:
     interval = evaluation.interval and "{:.1f} to {:.1f}".format(*evaluation.interval)
+    n_taught = len(evaluation.taught)
     figures = [
-        ("Closest word is right", evaluation.accuracy),
-        ("Its 95% interval", interval),
-        ("Right and accepted", evaluation.kept),
-        ("Other sounds let in", evaluation.let_in),
+        ("Right and accepted", evaluation.kept, f"{n_taught:,}"),
+        ("Closest word is right", evaluation.accuracy, f"{n_taught:,}"),
+        ("Its 95% interval", interval, None),
+        ("Other sounds let in", evaluation.let_in, f"{len(evaluation.outcomes) - n_taught:,}"),
     ]
-    sections = [Section("Summary", tables=[Table(f"{len(evaluation.outcomes):,} clips", ["Figure", "%"], figures)])]
-    if evaluation.taught:
+    sections = [Section("Summary", tables=[Table("Each clip by itself", ["Figure", "%", "Of clips"], figures)])]
+    sections += spotting_sections(spotting) if spotting else []
+    if evaluation.confusions or len({one.clip.word for one in evaluation.taught}) > 1:
         sections.append(Section("Confusions", pictures=[picture(plot_confusions(evaluation), "Confusion matrix")]))
     if evaluation.speakers:
         sections.append(Section("Speakers", pictures=[picture(plot_speakers(evaluation), "Accuracy of each speaker")]))
@@ -97,8 +107,11 @@ def write_evaluation(evaluation: Evaluation, path: str | os.PathLike[str], *, th
 
 
 def _misheard(evaluation: Evaluation) -> Section:
-    wrong = [one for one in evaluation.outcomes if (not one.right if one.taught else one.result.word is not None)]
+    wrong = [one for one in evaluation.outcomes if (not one.kept if one.taught else one.result.word is not None)]
     wrong.sort(key=lambda one: -one.result.confidence)
+    # The confident faults of one kind must not crowd out all those of another.
+    kinds = [[one for one in wrong if _fault(one) == fault] for fault in dict.fromkeys(map(_fault, wrong))]
+    shown = [one for row in zip_longest(*kinds) for one in row if one][:_MOST_CLIPS]
     if not wrong:
         return Section("Misheard clips", "There were none.")
     rows = [
@@ -108,14 +121,22 @@ def _misheard(evaluation: Evaluation) -> Section:
             one.clip.word,
             one.result.best or _NO_SPEECH,
             f"{one.result.confidence:.2f}",
+            _fault(one),
             _sound(one),
         )
-        for one in wrong[:_MOST_CLIPS]
+        for one in sorted(shown, key=lambda one: -one.result.confidence)
     ]
     caption = f"{len(rows)} of {len(wrong)}, the most confident first"
-    return Section(
-        "Misheard clips", tables=[Table(caption, ["File", "Speaker", "Said", "Heard", "Confidence", "Sound"], rows)]
-    )
+    columns = ["File", "Speaker", "Said", "Closest", "Confidence", "Outcome", "Sound"]
+    return Section("Misheard clips", tables=[Table(caption, columns, rows)])
+
+
+def _fault(outcome: Outcome) -> str:
+    if not outcome.taught:
+        return "Untaught, let in"
+    if outcome.result.word is not None:
+        return "Wrong, accepted"
+    return "Right, turned away" if outcome.right else "Wrong, turned away"
 
 
 def _sound(outcome: Outcome) -> bytes:
