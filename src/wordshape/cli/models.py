@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from wordshape.cli import options
+from wordshape.cli import options, spotting
 from wordshape.cli.console import complain, describe, progress_bars, rate, remark, say, say_json, table
 from wordshape.errors import AudioError
 from wordshape.names import SENSITIVITY, Method
@@ -106,6 +106,7 @@ def evaluate(
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Also write a page, with the misheard clips.")
     ] = None,
+    spot: spotting.Spot = None,
     folds: Annotated[int, Option(min=2, help="Folds of the cross-validation.")] = 5,
     method: options.Method = Method.HYBRID,
     frontend: options.Frontend = None,
@@ -120,6 +121,7 @@ def evaluate(
 ) -> None:
     """Measure accuracy, with speakers held out."""
     options.check_output(report, corpus, model)
+    spotting.check(spot, model is not None)
     from wordshape import evaluate as protocols
     from wordshape.corpus import read_corpus
     from wordshape.recognizer import Recognizer
@@ -139,14 +141,17 @@ def evaluate(
             evaluation = protocols.cross_validate(
                 recognizer, clips, n_folds=folds, skip_bad=skip_bad, progress=progress
             )
+        spotted = spotting.measure(spot, recognizer, clips, evaluation, progress) if model else None
     for problem in evaluation.skipped:
         remark(f"Skipped {problem}")
     if json:
-        say_json(evaluation.to_json())
+        say_json(evaluation.to_json() | ({"spotting": spotted.to_json()} if spotted else {}))
     else:
         _print_evaluation(evaluation)
+        if spotted:
+            spotting.show(spotted)
     if report:
-        write_evaluation(evaluation, report, threshold=recognizer.threshold)
+        write_evaluation(evaluation, report, threshold=recognizer.threshold, spotting=spotted)
 
 
 def inspect(model: options.Model, json: options.Json = False) -> None:
@@ -177,8 +182,8 @@ def _print_evaluation(evaluation: "Evaluation") -> None:
     n_taught, n_others = len(evaluation.taught), len(evaluation.outcomes) - len(evaluation.taught)
     if evaluation.interval:
         interval = "95% interval {:.1f} to {:.1f}".format(*evaluation.interval)
-        say(f"Accuracy {rate(evaluation.accuracy)} ({interval}) on {_count(n_taught, 'clip')}.")
-        say(f"Right and accepted: {rate(evaluation.kept)}.")
+        say(f"Right and accepted: {rate(evaluation.kept)} of {_count(n_taught, 'clip')}.")
+        say(f"Accuracy of the closest word: {rate(evaluation.accuracy)} ({interval}).")
     if n_others:
         say(f"Let in: {rate(evaluation.let_in)} of {_count(n_others, 'clip')} of words that were not taught.")
     if evaluation.speakers:
