@@ -10,11 +10,11 @@ from wordshape.arrays import Floats, Ints, unit
 from wordshape.classify.rows import sum_by_label
 from wordshape.corpus import Clip
 from wordshape.errors import AudioError
-from wordshape.frontend import find_utterance
 from wordshape.frontend.excerpt import MARGIN
 from wordshape.hmm.templates import word_chain
 from wordshape.hmm.viterbi import Aligner, train_paths
 from wordshape.recognizer.hybrid.parts import Sound
+from wordshape.training.context import find_take, in_context
 from wordshape.training.copies import STRUCTURE_COPIES, Copier
 from wordshape.training.tuning import Tuning
 
@@ -81,13 +81,16 @@ class _Heard:
 
 
 def _hear(copier: Copier, take: Take, weights: Floats) -> _Heard:
-    utterance = find_utterance(take.clip.load())
+    utterance = find_take(take.clip)
     if utterance is None:
         raise AudioError(f"{take.clip.title} changed during training.")
-    sounds = list(copier.sounds(utterance.tightened()))
+    sounds = list(copier.sounds(tight := utterance.tightened()))
+    among_neighbours = in_context(take.clip, tight)
+    running = list(copier.sounds(among_neighbours)) if among_neighbours else sounds
+    heard = {kind: running if kind in ("shared", "sketch") else sounds for kind in copier.front.shapes}
     means = {
-        kind: np.tensordot(weights, [sound.frames.plain(kind) for sound in sounds], 1).transpose(1, 0, 2)
-        for kind in copier.front.shapes
+        kind: np.tensordot(weights, [sound.frames.plain(kind) for sound in own], 1).transpose(1, 0, 2)
+        for kind, own in heard.items()
     }
     return _Heard(take, sounds, means)
 

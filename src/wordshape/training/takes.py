@@ -10,11 +10,12 @@ import numpy as np
 from wordshape.arrays import Floats, Ints
 from wordshape.corpus import UNKNOWN, Clip, Corpus
 from wordshape.errors import AudioError, CorpusError
-from wordshape.frontend import Utterance, find_utterance
+from wordshape.frontend import Utterance
 from wordshape.frontend.repeats import find_repeats
 from wordshape.names import MAX_WORDS
 from wordshape.parallel import MANY_CLIPS, Progress, spread
 from wordshape.recognizer.advice import Note
+from wordshape.training.context import find_take
 
 Features = TypeVar("Features")
 
@@ -79,7 +80,7 @@ def _read(extract: Callable[[Utterance], Features], clip: Clip) -> _Reading[Feat
     if not clip.word and not clip.problem:
         return _Reading(notes=[Note("skipped", f"{clip.title} has no word.")])
     try:
-        utterance = find_utterance(clip.load())
+        utterance = find_take(clip)
         if clip.word == UNKNOWN:
             return _Reading([(clip, extract(utterance))] if utterance else [])
         if utterance is None:
@@ -98,7 +99,7 @@ def _divide(clip: Clip, utterance: Utterance) -> tuple[list[tuple[Clip, Utteranc
         return [(clip, utterance)], []
     repeats = find_repeats(utterance, clip.word)
     parts = [replace(clip, start_s=start_s, end_s=end_s) for start_s, end_s in repeats.takes]
-    if takes := [(part, speech) for part in parts if (speech := find_utterance(part.load()))]:
+    if takes := [(part, speech) for part in parts if (speech := find_take(part))]:
         text = f'holds "{clip.word}" {len(takes)} times, and was learnt as {len(takes)} takes.'
         text += "".join(f" The sound at {at:.1f} s is unlike them, and was left out." for at in repeats.strays)
         return takes, [_note("split", clip, text)]
