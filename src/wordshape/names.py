@@ -36,6 +36,7 @@ class LabelFormat(StrEnum):
     CSV = ".csv"
     AUDACITY = ".txt"
     TEXTGRID = ".textgrid"
+    ELAN = ".eaf"
 
 
 SENSITIVITY = 0.5

@@ -13,7 +13,7 @@ from typer import Argument, Exit, Option
 from wordshape.cli import options
 from wordshape.cli.console import describe, level_meter, remark, say, say_json, table
 from wordshape.errors import AudioError, SettingError
-from wordshape.names import NEAR_MISS, PAUSE_S, SENSITIVITY, LabelFormat
+from wordshape.names import NEAR_MISS, PAUSE_S, SENSITIVITY
 
 if TYPE_CHECKING:
     from wordshape.arrays import Floats
@@ -35,7 +35,7 @@ def listen(
     spot: Annotated[bool, Option("--spot", help="Hear the words in the middle of talk, as wake words.")] = False,
     json: options.Json = False,
     output: Annotated[
-        Path | None, Option("--output", "-o", help="Also write .csv, .txt (Audacity) or .TextGrid.")
+        Path | None, Option("--output", "-o", help="Also write .csv, .txt (Audacity), .TextGrid or .eaf (ELAN).")
     ] = None,
     unknown: Annotated[bool, Option("--unknown", help="Also report the sounds that are turned away.")] = False,
     pause: Annotated[float, Option(min=0.1, max=5, help="Seconds of quiet that end a word.")] = PAUSE_S,
@@ -50,10 +50,7 @@ def listen(
 ) -> None:
     """Recognise words from the microphone, a pipe or a long recording."""
     options.check_output(output, model, Path(input) if input else None)
-    if output and output.suffix.lower() not in list(LabelFormat):
-        raise SettingError(f'"{output}" must end in .csv, .txt or .TextGrid, which chooses the format.')
-    if output and output.exists():  # labels are often corrected by hand afterwards
-        raise SettingError(f'"{output}" already exists. Move it away, or name another file.')
+    options.check_labels(output)
     if raw_rate and input != "-":
         raise SettingError("--raw-rate goes with --input -.")
     if raw_rate and (channel or 1) > 1:

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from wordshape import names
-from wordshape.errors import InputError, SetupError
+from wordshape.errors import InputError, SettingError, SetupError
 
 Model = Annotated[Path, Argument(metavar="MODEL", help="A model file from `wordshape train`.")]
 Corpus = Annotated[
@@ -53,6 +53,17 @@ def check_output(path: Path | None, *inputs: Path | None) -> None:
         raise InputError(f'"{path}" cannot be written: the folder "{path.parent}" does not exist.')
     if not os.access(path.parent, os.W_OK):
         raise InputError(f'"{path}" cannot be written: the folder "{path.parent}" is read-only.')
+
+
+def check_labels(path: Path | None, n_recordings: int = 1) -> None:
+    """Labels are often corrected by hand afterwards, so they never replace a file."""
+    from wordshape.listen.sheets import check_format
+
+    if path is not None:
+        check_output(path)
+        check_format(path, n_recordings)
+        if path.exists():
+            raise SettingError(f'"{path}" already exists. Move it away, or name another file.')
 
 
 @contextmanager

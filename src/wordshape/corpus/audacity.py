@@ -1,11 +1,14 @@
 """Audacity's labels: start, end and text, with tabs between."""
 
+import re
 from pathlib import Path
 
 from wordshape.corpus.listing import numbered_lines
 from wordshape.corpus.tiers import Interval, Tier
 from wordshape.corpus.times import parse_time
 from wordshape.errors import CorpusError
+
+_CONFIDENCE = re.compile(r" \[[01]\.\d\d\]$")  # as `find` writes it after the word
 
 
 def read_audacity(path: Path) -> Tier:
@@ -21,7 +24,7 @@ def read_audacity(path: Path) -> Tier:
             )
         try:
             start_s, end_s = (parse_time(cell, decimal_comma=True) or 0 for cell in (start, end))
-            intervals.append(Interval(start_s, end_s, text, origin))
+            intervals.append(Interval(start_s, end_s, _CONFIDENCE.sub("", text), origin))
         except CorpusError as error:
             intervals.append(Interval(0, 0, text, origin, str(error)))
     return Tier("words", intervals)

@@ -13,6 +13,9 @@ from wordshape.names import OVERSHOOT_S
 UNKNOWN = "_unknown"
 """The label of recordings that are none of the words."""
 
+UNCHECKED = " (?)"
+"""What follows the word in the label of a candidate, until somebody has listened to it."""
+
 # Marks that editors add unseen. The joiners U+200C and U+200D are spelling, and stay.
 _INVISIBLE = dict.fromkeys([0xAD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF, *range(0x202A, 0x202F)])
 
@@ -44,6 +47,9 @@ class Clip:
         if isinstance(self.audio, str):
             object.__setattr__(self, "audio", Path(self.audio))
         object.__setattr__(self, "word", clean_label(str(self.word)))
+        if self.word.endswith(UNCHECKED) and not self.problem:
+            problem = f'"{self.word}" has not been checked. If it is right, delete the "(?)"; if not, delete the label.'
+            object.__setattr__(self, "problem", problem)
         object.__setattr__(self, "speaker", None if self.speaker is None else clean_label(str(self.speaker)) or None)
 
     @property

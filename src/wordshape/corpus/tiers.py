@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wordshape.errors import CorpusError
 
-_WORD_TIER = re.compile(r"(?:(?P<before>.+) - )?words?(?:@(?P<after>.+))?", re.IGNORECASE)
+_WORD_TIER = re.compile(r"(?:(?P<before>.+) - )?words?(?:-overlap-\d+)?(?:@(?P<after>.+))?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
