@@ -98,6 +98,13 @@ class LocalWake:
             np.argmin([self._features.dtw_cosine_normalized_distance(heard, one) for one in self._templates])
         ]
 
+    def search(self, samples):
+        """For each take, the cost of its best match that ends at each frame."""
+        from librosa.sequence import dtw
+
+        heard = self._features.extract_embedding_features(y=samples)
+        return [dtw(one, heard, metric="cosine", subseq=True, backtrack=False)[-1] for one in self._templates]
+
 
 def read(manifest):
     rows = list(csv.DictReader(Path(manifest).read_text("utf-8-sig").splitlines()))

@@ -6,10 +6,10 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeAlias, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -110,6 +110,27 @@ def spread(
         yield output
 
 
+def spread_stream(function: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
+    """As `spread` in this machine's threads, for items that are made as they are needed, in the caller's thread."""
+    from joblib import cpu_count
+    from joblib.parallel import ThreadingBackend, get_active_backend
+
+    backend, n_jobs = get_active_backend(prefer="threads", require="sharedmem")
+    n_workers = n_jobs if n_jobs and n_jobs > 1 else cpu_count()
+    with single_threaded_blas:
+        if getattr(_worker, "busy", False) or not isinstance(backend, ThreadingBackend):
+            yield from map(function, items)
+        else:
+            yield from _in_order(ThreadPoolExecutor(n_workers), lambda one: _run(function, [one])[0], items, n_workers)
+
+
+def has_workers() -> bool:
+    """Whether the caller has chosen a joblib backend that works outside this process, such as a Dask cluster."""
+    from joblib.parallel import get_active_backend
+
+    return not getattr(get_active_backend(prefer="threads")[0], "supports_sharedmem", False)
+
+
 def _run(function: Callable[[Item], Output], items: Sequence[Item]) -> list[Output]:
     _worker.busy = True
     try:
@@ -138,18 +159,16 @@ def _in_batches(
             yield _run(function, batches[0][:1])  # so that kernels are compiled or loaded once, and inherited
             batches[0] = batches[0][1:]
             pool = ProcessPoolExecutor(n_workers, multiprocessing.get_context("fork"), _inherit, (function, batches))
-            yield from _in_order(pool, _run_inherited, len(batches), n_workers)
+            yield from _in_order(pool, _run_inherited, range(len(batches)), n_workers)
         else:  # joblib's own threads poll for results, which takes longer than most of our batches
-            yield from _in_order(
-                ThreadPoolExecutor(n_workers), lambda i: _run(function, batches[i]), len(batches), n_workers
-            )
+            yield from _in_order(ThreadPoolExecutor(n_workers), partial(_run, function), batches, n_workers)
 
 
-def _in_order(pool: Executor, run: Callable[[int], Output], count: int, n_workers: int) -> Iterator[Output]:
+def _in_order(pool: Executor, run: Callable[[Item], Output], items: Iterable[Item], n_workers: int) -> Iterator[Output]:
     waiting, finished = deque[Future[Output]](), False
     try:
-        for index in range(count):
-            waiting.append(pool.submit(run, index))
+        for item in items:
+            waiting.append(pool.submit(run, item))
             if len(waiting) > 8 * n_workers:  # which bounds the outputs that wait in memory
                 yield waiting.popleft().result()
         while waiting:

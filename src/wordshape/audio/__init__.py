@@ -1,7 +1,7 @@
 """Any recording in, mono float32 samples at 16 kHz out."""
 
-from wordshape.audio.decode import decode_stream, other_channels, read_raw
-from wordshape.audio.load import Audio, load_audio
+from wordshape.audio.decode import decode_stream, other_channels, read_raw, stated_seconds
+from wordshape.audio.load import Audio, decode_whole, load_audio
 from wordshape.audio.samples import RATE, Converter, Pcm, wav_bytes
 
 __all__ = [
@@ -10,8 +10,10 @@ __all__ = [
     "Converter",
     "Pcm",
     "decode_stream",
+    "decode_whole",
     "load_audio",
     "other_channels",
     "read_raw",
+    "stated_seconds",
     "wav_bytes",
 ]

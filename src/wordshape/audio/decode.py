@@ -70,6 +70,15 @@ def other_channels(audio: str | os.PathLike[str] | bytes) -> str:
     return f"{held}: try one alone with --channel, from 1 to {sum(counts)}."
 
 
+def stated_seconds(path: str | os.PathLike[str]) -> float:
+    """How long a file claims to be, which is only good for planning. It is 0 if it does not say, or cannot be read."""
+    with suppress(AudioError):
+        if os.path.isfile(path):  # noqa: PTH113 (a pipe cannot be read twice)
+            with opened(path) as source, _open_container(source) as container:
+                return max(float((container.duration or 0) / av.time_base), 0)
+    return 0
+
+
 @contextmanager
 def open_track(source: Source, channel: int | None) -> Iterator["Track"]:
     """All the channels of the first audio track, or one channel, counted from 1 through all the tracks."""

@@ -24,6 +24,7 @@ Audio: TypeAlias = str | os.PathLike[str] | bytes | NDArray[Any]
 """A file's path, a file's contents, or samples."""
 
 _NEAR_S = 10  # a clip that starts before this is decoded from the top of its file each time
+_FOR_EVER_S = 1e12
 
 
 def load_audio(
@@ -71,6 +72,14 @@ def load_audio(
                 f"It ends at {start_s + seconds:.2f} s, before the clip does, at {end_s:g} s. Times are in seconds."
             )
         return samples
+
+
+def decode_whole(path: str | os.PathLike[str], channel: int | None = None) -> Iterator[Floats]:
+    """A recording of any length, as mono chunks at 16 kHz."""
+    with opened(path) as source, open_track(source, channel) as track:
+        yield from _between(track, 0, _FOR_EVER_S)
+        if not track.position:
+            raise AudioError("It holds no audio.")
 
 
 def _check_length(seconds: float) -> None:

@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from wordshape.cli import live, models, research
+from wordshape.cli import live, models, research, search
 from wordshape.cli.console import Notices, complain
 from wordshape.errors import SettingError, WordshapeError
 
@@ -25,6 +25,7 @@ for command in (
     research.demo,
     models.train,
     models.recognize,
+    search.find,
     models.evaluate,
     models.inspect,
     live.listen,

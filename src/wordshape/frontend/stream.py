@@ -1,8 +1,9 @@
 """A front end on a stream."""
 
 from collections import deque
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,10 @@ _SAMPLES = BLOCK * STEP * HOP
 _REACH = _SAMPLES - HOP + WINDOW
 _BEHIND, _AHEAD = int(-PATCH[0]), int(PATCH[-1])
 _PAST = 20  # steps before a stretch that are heard with it
+# A recording is heard in windows about as long as a take's excerpt. Longer ones give frames less like the takes'.
+_BEFORE, _KEPT, _AFTER = 12, 54, 6
+_STRETCH = 8 * _KEPT
+_STEP = STEP * HOP
 
 
 class FrameStream:
@@ -50,3 +55,30 @@ class FrameStream:
         oldest = self.n_heard - n_blocks * BLOCK
         first = max(first, oldest)
         return first, self._front.points(power, np.arange(first - oldest, self.n_heard - oldest))
+
+
+class Stretch(NamedTuple):
+    """Some steps of a recording, with all that is needed to hear every one of them properly."""
+
+    first: int
+    n_steps: int
+    samples: Floats  # from `_BEFORE` steps earlier
+
+    def points(self, front: FrontEnd) -> Floats:
+        """Shape (n_steps, n_dims)."""
+        power = power_spectrum(self.samples).power
+        windows = [power[STEP * at : STEP * (at + _BEFORE + _KEPT + _AFTER)] for at in range(0, self.n_steps, _KEPT)]
+        steps = (np.arange(_BEFORE, len(window) // STEP - _AFTER) for window in windows)
+        return np.concatenate(list(map(front.points, windows, steps)))
+
+
+def stretches(chunks: Iterable[Floats]) -> Iterator[Stretch]:
+    """A whole recording, from mono chunks at 16 kHz. The stretches do not depend on the chunks' sizes."""
+    margin = (_BEFORE + _AFTER) * _STEP + WINDOW - HOP
+    waiting: Floats = np.zeros(_BEFORE * _STEP, np.float32)
+    first, silence = 0, np.zeros(margin - len(waiting), np.float32)
+    for chunk in chain(chunks, [silence]):
+        waiting = np.concatenate([waiting, chunk])
+        while (n_steps := min((len(waiting) - margin) // _STEP, _STRETCH)) >= (1 if chunk is silence else _STRETCH):
+            yield Stretch(first, n_steps, waiting[: n_steps * _STEP + margin])
+            waiting, first = waiting[n_steps * _STEP :], first + n_steps

@@ -224,9 +224,9 @@ def hold_states(scores: Floats, totals: Floats, starts: Ints, first: Floats, cos
 
 
 @kernel
-def trace_states(scores: Floats, totals: Floats, costs: Floats, row: int, first: int, size: int) -> Floats:
-    """What each of a word's states added on the path that `hold_states` ended at `row`."""
-    gains = np.empty(size, f32)
+def trace_states(scores: Floats, totals: Floats, costs: Floats, row: int, first: int, size: int) -> tuple[Floats, Ints]:
+    """What each of a word's states added on the path that `hold_states` ended at `row`, and the steps that it held."""
+    gains, lengths = np.empty(size, f32), np.empty(size, np.int64)
     for s in range(first + size - 1, first - 1, -1):
         held, best, length = f32(0), f32(-np.inf), 1
         for d in range(1, min(len(costs), row) + 1):
@@ -235,5 +235,5 @@ def trace_states(scores: Floats, totals: Floats, costs: Floats, row: int, first:
             total = gain + (totals[row - d, s] if s > first else f32(0))
             if total > best:
                 best, length, gains[s - first] = total, d, gain
-        row = max(row - length, 1)
-    return gains
+        row, lengths[s - first] = max(row - length, 1), length
+    return gains, lengths

@@ -48,10 +48,18 @@ class Trellis:
 
     def match(self, word: int, stop: int) -> Match:
         """The word's best path that ends just before step `stop`. All of it must lie in the latest chunk."""
-        size, last, row = int(self._sizes[word]), int(self.lasts[word]), len(self._scores) - 1 - self.now + stop
-        if not len(self._costs) <= row < len(self._scores):
-            raise InputError(f"Step {stop} is not in the latest chunk.")
-        gains = _kernels.trace_states(self._scores, self._totals, self._costs, row, last + 1 - size, size)
+        size, last, (row, gains, _) = int(self._sizes[word]), int(self.lasts[word]), self._trace(word, stop)
         third = max(round(size / 3), 1)
         worst = np.convolve(gains, np.ones(third, np.float32), "valid").min() / third
         return Match(int(self._starts[row, last + 1]), stop, float(self._totals[row, last + 1]) / size, float(worst))
+
+    def bounds(self, word: int, stop: int) -> Ints:
+        """The step at which each state of that same path begins, and then `stop`."""
+        lengths = self._trace(word, stop)[2]
+        return np.append(stop - np.cumsum(lengths[::-1])[::-1], stop)
+
+    def _trace(self, word: int, stop: int) -> tuple[int, Floats, Ints]:
+        size, last, row = int(self._sizes[word]), int(self.lasts[word]), len(self._scores) - 1 - self.now + stop
+        if not len(self._costs) <= row < len(self._scores):
+            raise InputError(f"Step {stop} is not in the latest chunk.")
+        return row, *_kernels.trace_states(self._scores, self._totals, self._costs, row, last + 1 - size, size)

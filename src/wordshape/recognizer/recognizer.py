@@ -153,6 +153,11 @@ class Recognizer:
             )
         return model.front, model.front.space, model.patterns
 
+    @property
+    def steps_per_state(self) -> float:
+        """How many steps of a take made one state of the patterns that `running` gives."""
+        return self._model.parts.search.steps_per_state if isinstance(self._model, Hybrid) else 1.0
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file. An earlier file at `path` is replaced only by a whole new one."""
         modelfile.write(self._trained, path)

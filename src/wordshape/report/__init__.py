@@ -2,6 +2,7 @@
 
 from wordshape.report.charts import plot_bars, plot_grid, plot_lines
 from wordshape.report.evaluation import plot_confusions, plot_rejection, plot_speakers, write_evaluation
+from wordshape.report.finds import write_finds_page
 from wordshape.report.page import Claim, Section, Table, picture, write_page
 from wordshape.report.spotting import plot_misses
 from wordshape.report.structures import plot_distances, plot_events, plot_shapes, write_structure_plot
@@ -22,6 +23,7 @@ __all__ = [
     "plot_shapes",
     "plot_speakers",
     "write_evaluation",
+    "write_finds_page",
     "write_page",
     "write_structure_plot",
 ]
