@@ -10,6 +10,7 @@ from wordshape.frontend.space import Space
 from wordshape.frontend.stream import stretches
 from wordshape.hmm.trellis import Trellis
 from wordshape.search import SearchTuning
+from wordshape.search.confidence import confidences
 from wordshape.search.matches import find_matches
 from wordshape.search.ranking import into_voice, with_feedback
 from wordshape.search.voice import Voice
@@ -80,3 +81,13 @@ def test_stretches_cover_a_recording_whatever_its_chunks(plain):
         for n in (1, 77)
     )
     assert len(whole) == 1000 and np.array_equal(whole, pieces)
+
+
+def test_the_spotter_vetoes_a_flattered_match_and_a_common_word_is_believed_sooner():
+    def sure(scores, spotter, seconds=0.4):
+        return confidences(np.array(scores), np.array(spotter), seconds, 0.5, TUNING.belief)
+
+    assert sure([0.5], [-2])[0] > 0.5 > sure([0.5], [-7])[0]
+    assert sure([0.1], [1], seconds=1)[0] > 0.5 > sure([0.1], [1])[0]
+    assert sure(np.linspace(0.1, 0.2, 60), np.linspace(0.5, 1, 60)).min() > 0.5
+    assert np.argsort(sure([0.2, 0.3, 0.1], [-9, -5, 3])).tolist() == [2, 0, 1]

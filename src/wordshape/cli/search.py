@@ -81,4 +81,6 @@ def _show(found: "Found", json: bool) -> None:
     if json:
         say_json(result.to_json(recording.name))
     else:
-        say(recording.name, f"{result.start:.2f}", f"{result.end:.2f}", *describe(result))
+        say(
+            recording.name, f"{result.start:.2f}", f"{result.end:.2f}", describe(result)[0], f"{result.confidence:#.2g}"
+        )

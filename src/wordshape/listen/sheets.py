@@ -53,7 +53,7 @@ def write_sheets(path: Path, sheets: Sequence[Sheet]) -> None:
 
 
 def way_to(recording: str | os.PathLike[str] | None, path: Path) -> str:
-    if recording is None:
+    if recording is None or (Path(recording).exists() and not Path(recording).is_file()):  # such as a pipe
         return ""
     try:
         way = os.path.relpath(Path(recording).resolve(), path.resolve().parent)

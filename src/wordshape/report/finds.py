@@ -26,7 +26,7 @@ def write_finds_page(finds: Iterable[Found], words: Iterable[str], path: str | o
 
     def row(found: Found) -> tuple[object, ...]:
         name, one = found.recording.name, found.result
-        outcome = f"{one.confidence:.2f}", "Accepted" if one.word else "Candidate"
+        outcome = f"{one.confidence:#.2g}", "Accepted" if one.word else "Candidate"
         return name if namesakes else Path(name).name, clock(one.start), *outcome, sounds.get(found)
 
     def section(word: str, own: list[Found]) -> Section:

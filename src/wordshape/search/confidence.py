@@ -33,19 +33,18 @@ def spotted(space: Space, patterns: Patterns, model: int, points: Floats, matche
     return odds
 
 
-def confidences(scores: Floats, spotter: Floats, seconds: float, belief: Belief) -> Floats:
-    """From one word's adapted scores, the spotter's log odds of the same matches, and the word's length.
+def confidences(scores: Floats, spotter: Floats, seconds: float, hours: float, belief: Belief) -> Floats:
+    """From one word's adapted scores, the spotter's log odds of the same matches, the word's length and the session's.
 
     They are in the order of the scores: the nth best match gets the spotter's nth best odds.
     """
-    ranked = np.empty(len(scores))
-    ranked[np.argsort(-scores, kind="stable")] = np.sort(spotter)[::-1]
-    adapted = (scores - belief.bar) / belief.spread + belief.veto * np.minimum(ranked - belief.implausible, 0)
+    order, rising = np.argsort(scores, kind="stable"), np.sort(spotter)
+    adapted = (scores[order] - belief.bar) / belief.spread + belief.veto * np.minimum(rising - belief.implausible, 0)
     caution = np.interp(seconds, belief.short_s, (belief.caution, 0))
-    odds = np.maximum(adapted, ranked - caution + belief.habit * np.log1p(_chance(ranked).sum()))
-    return np.maximum(_chance(odds), _LEAST)
-
-
-def _chance(odds: Floats) -> Floats:
-    chances: Floats = np.exp(-np.logaddexp(0, -odds))
+    # The spotter expects its word to be rare. Where far more matches score alike than chance gives, it is not.
+    n_alike = np.searchsorted(rising, rising + 1) - np.searchsorted(rising, rising - 1) - 1
+    habit = np.log1p(n_alike / (belief.rare * max(hours, belief.least_hours)))
+    odds = np.empty(len(scores))
+    odds[order] = np.maximum(adapted, np.sort(rising - caution + habit))
+    chances: Floats = np.maximum(np.exp(-np.logaddexp(0, -odds)), _LEAST)
     return chances

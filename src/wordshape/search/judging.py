@@ -87,7 +87,8 @@ class Judge:
         assert self.front.space
         own, seconds = matches[model], self.patterns.sizes[model] * self.steps_per_state * STEP_S
         spotter = spotted(self.front.space, self.patterns, model, voice.points, own)
-        sure = confidences(with_feedback(voice, own, self.tuning).scores, spotter, seconds, self.tuning.belief)
+        scores, hours = with_feedback(voice, own, self.tuning).scores, len(voice.points) * STEP_S / 3600
+        sure = confidences(scores, spotter, seconds, hours, self.tuning.belief)
         return Candidates(np.full(len(sure), model), *widened(voice, models[model], own), own.scores, sure)
 
     def _alternatives(self, models: Ints, sure: Floats) -> tuple[Alternative, ...]:

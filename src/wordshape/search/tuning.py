@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 class Belief:
     """From scores to log odds."""
 
-    bar: float = 0.385  # the adapted score at which the odds are even
+    bar: float = 0.39  # the adapted score at which the odds are even
     spread: float = 0.04
     implausible: float = -2.5  # the spotter's odds under which it counts against a match,
     veto: float = 1.5  # and how steeply
     caution: float = 2.5  # off the spotter's odds of a short word, which its own language hides in many others
     short_s: tuple[float, float] = (0.5, 0.7)  # the lengths between which that caution fades
-    habit: float = 0.3  # a word that a session holds n times is likelier by this power of n
+    rare: float = 4.0  # matches an hour of about one score, beyond which a word is taken to be common
+    least_hours: float = 0.1  # since a few matches in a moment show no rate
 
 
 @dataclass(frozen=True)
