@@ -27,11 +27,11 @@ def session():
     def noise(*shape):
         return unit(rng.standard_normal((*shape, SPACE.n_dims), np.float32))
 
-    taught, talk = noise(6), SPACE.talk[rng.integers(len(SPACE.talk), size=20000)].astype(np.float32)
-    said = unit(0.1 * taught + noise(6))
+    taught, talk = noise(6), np.repeat(noise(10000), 2, axis=0)
+    said = unit(0.42 * taught + noise(6))
     PLACES[5] = 8186
     for place in PLACES:
-        talk[place : place + 12] = np.repeat(said + noise(6), 2, axis=0)
+        talk[place : place + 12] = np.repeat(unit(said + noise(6)), 2, axis=0)
     voice = Voice.fit(SPACE, unit(talk + 0.3 * noise(len(talk))), TUNING)
     return voice, voice.place(taught), voice.place(said)
 
