@@ -59,8 +59,11 @@ def find_matches(
     for group in (words[start : start + _GROUP] for start in range(0, len(words), _GROUP)):
         sizes, scorer = np.array([len(word) for word in group]), voice.scorer(np.concatenate(group))
         blocks = range(0, len(voice.points), _BLOCK)
-        ends = list(spread(partial(_scan, scorer, sizes, costs), blocks, local=True))
-        means, starts = (np.concatenate(side, axis=1) for side in zip(*ends, strict=True))
+        means = np.empty((len(group), len(voice.points)), np.float32)
+        starts = np.empty(means.shape, np.int64)
+        scanned = spread(partial(_scan, scorer, sizes, costs), blocks, batch=1, local=True)
+        for at, ends in zip(blocks, scanned, strict=True):
+            means[:, at : at + _BLOCK], starts[:, at : at + _BLOCK] = ends
         for word, own_means, own_starts in zip(group, means, starts, strict=True):
             stops = _best_apart(own_means, own_starts, count, floor) + 1
             bounds = _align(voice.scorer(word), len(word), costs, own_starts[stops - 1], stops)
