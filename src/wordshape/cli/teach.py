@@ -43,11 +43,13 @@ def train(
     channel: options.Channel = None,
     skip_bad: options.SkipBad = False,
     stream_width: options.StreamWidth = 1,
-    events: options.Events = 25,
+    events: options.Events = None,
     root: options.Root = True,
     full_covariance: options.FullCovariance = False,
     delta_streams: options.DeltaStreams = False,
+    invariant: options.Invariant = False,
     mixtures: options.Mixtures = 1,
+    choose_edges: options.ChooseEdges = False,
     json: options.Json = False,
 ) -> None:
     """Learn words from recordings, from their spelling, or both."""
@@ -73,7 +75,9 @@ def train(
         root=root,
         full_covariance=full_covariance,
         delta_streams=delta_streams,
+        invariant=invariant,
         n_mixtures=mixtures,
+        choose_edges=choose_edges,
     )
     corpus = sum((read_corpus(path, pattern=pattern, tier=tier, channel=channel) for path in corpora or ()), Corpus(()))
     typed = gather_words(words or (), spellings or (), word_file)
