@@ -92,7 +92,7 @@ def _speech(space: Space, points: Floats) -> Floats:
 
 def _centres(points: Floats, count: int) -> Floats:
     """k-means by cosine, from points evenly spread in time."""
-    centres = points[np.linspace(0, len(points) - 1, count).astype(int)]
+    centres: Floats = points[np.linspace(0, len(points) - 1, count).astype(int)]
     for _ in range(_ROUNDS):
         nearest = np.concatenate([(block @ centres.T).argmax(axis=1) for block in _blocks(points)])
         centres = unit(sum_by_label(points, nearest, count) + np.float32(1e-3) * centres)
