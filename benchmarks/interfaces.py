@@ -31,14 +31,16 @@ from wyoming.client import AsyncTcpClient
 
 from wordshape import Listener, Recognizer
 from wordshape.audio import RATE, wav_bytes
+from wordshape.studio.access import lasting_token
 
 
 class Client:
-    def __init__(self, port):
+    def __init__(self, port, token=None):
+        self._headers = {"Authorization": f"Bearer {token}"} if token else {}
         self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
 
     def send(self, method, path, body=None):
-        self._connection.request(method, path, body)
+        self._connection.request(method, path, body, self._headers)
         reply = self._connection.getresponse()
         return reply.status, json.loads(reply.read())
 
@@ -136,16 +138,15 @@ def studio(task):
     for name, manifest in (("10 words, 3 takes", task.subset("few", 10, 3)), ("40 words, 9 takes", task.train)):
         folder = shutil.copytree(manifest.with_suffix(""), task.folder / f"studio {name}")
         with server("studio", folder, "--port", 0, "--no-browser") as (_, ports):
-            client, files = Client(ports["http"]), list(map(wav_bytes, task.samples[:20]))
+            client, files = Client(ports["http"], lasting_token()), list(map(wav_bytes, task.samples[:20]))
 
             def train(client=client):
                 client.ok("POST", "/api/training")
-                while client.ok("GET", "/api/training")["state"] == "running":
+                while client.ok("GET", "/api/pulse")["training"]["state"] == "running":
                     time.sleep(0.02)
 
             times = [best_time(lambda client=client: client.ok("GET", "/api/state"), 1), best_time(train, 1)]
-            client.ok("POST", "/api/words?word=new")
             for data in files[:3]:
-                client.ok("POST", f"/api/takes?word=new&speaker={quote(task.clips[0].speaker)}", data)
+                client.ok("POST", f"/api/takes?folder=new&speaker={quote(task.clips[0].speaker)}", data)
             times += [best_time(train, 1), each(lambda data, client=client: client.ok("POST", "/api/try", data), files)]
         row(name, *map(duration, times))

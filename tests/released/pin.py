@@ -37,15 +37,13 @@ def pin_models(folder):
 def pin_studio(folder):
     library = Library(folder / "studio")
     for word, sound in (("a/b", WORDS[0]), ("lights on", WORDS[2]), ("_unknown", "aiuea")):
-        if word != "_unknown":
-            library.add_word(word)
-        takes = [library.add_take(word, voice.name, speak(sound, voice)) for voice in TEACHERS[:2]]
-    library.remove_take(library.id_of(takes[-1]))
+        added = [library.add_takes("", voice.name, [speak(sound, voice)], name=word) for voice in TEACHERS[:2]]
+    library.edit(added[-1].undo)
     trainer = Trainer(library, "mfcc", None)
     trainer.start(None)
     while trainer.status["state"] == "running":
         time.sleep(0.1)
-    return "studio/.studio/model.wordshape", trainer.recognizer
+    return "studio/.studio/model.wordshape", trainer.model.recognizer
 
 
 if __name__ == "__main__":

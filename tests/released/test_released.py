@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 from released.pin import hear
 from support import require_encoder
 
-from wordshape import Recognizer
+from wordshape import Recognizer, read_corpus
 from wordshape.studio.app import make_app
 
 HERE = Path(__file__).parent
@@ -41,8 +41,11 @@ def test_a_released_model_recognises_as_it_did_and_again_after_saving(name, tmp_
 
 def test_a_released_studio_folder_opens_whole(tmp_path):
     folder = shutil.copytree(HERE / "format-1" / "studio", tmp_path / "studio")
-    state = TestClient(make_app(folder), "http://127.0.0.1").get("/api/state").json()
-    speakers = {card["word"]: [take["speaker"] for take in card["takes"]] for card in state["words"]}
+    studio = TestClient(make_app(folder, token="t"), "http://127.0.0.1", headers={"Authorization": "Bearer t"})
+    state = studio.get("/api/state").json()
+    speakers = {card["name"]: [take["speaker"] for take in card["takes"]] for card in state["words"]}
     assert speakers == {"a/b": ["man-1", "man-2"], "lights on": ["man-1", "man-2"], "_unknown": ["man-1"]}
     assert state["model"]["words"] == ["a/b", "lights on"] and state["model"]["current"]
-    assert len(list(folder.glob(".studio/trash/*/_unknown/man-2/*.wav"))) == 1
+    (trashed,) = [take["id"] for card in state["words"] for take in card["deleted"]]
+    studio.post("/api/edits", json={"takes": {trashed: {"deleted": False}}})
+    assert [clip.speaker for clip in read_corpus(folder) if clip.word == "_unknown"] == ["man-1", "man-2"]

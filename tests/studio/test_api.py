@@ -1,12 +1,22 @@
 import mimetypes
+import queue
+import stat
+import webbrowser
+from pathlib import Path
+from urllib.request import urlopen
 
+import numpy as np
 import pytest
+from fastapi import WebSocketDisconnect
 from fastapi.testclient import TestClient
-from support import STRANGER, write_wav
+from support import STRANGER, WORDS, stream_of, write_wav
 
 from wordshape import read_corpus
-from wordshape.audio import wav_bytes
+from wordshape.audio import RATE, wav_bytes
 from wordshape.studio import make_app
+from wordshape.studio.access import lasting_token, opening
+from wordshape.studio.intake import Recorder
+from wordshape.studio.library import Library
 from wordshape.synth import speak
 
 CLIP = wav_bytes(speak("aiueo", STRANGER))
@@ -14,16 +24,21 @@ CLIP = wav_bytes(speak("aiueo", STRANGER))
 
 @pytest.fixture
 def studio(tmp_path):
-    return TestClient(make_app(tmp_path / "studio", "mfcc"), "http://127.0.0.1")
+    app = make_app(tmp_path / "studio", "mfcc", token="t")
+    return TestClient(app, "http://127.0.0.1", headers={"Authorization": "Bearer t"})
 
 
-def teach(studio, word, speaker=""):
-    studio.post("/api/words", params={"word": word})
-    return studio.post("/api/takes", params={"word": word, "speaker": speaker}, content=CLIP).json()["id"]
+def add_word(studio, name):
+    return studio.post("/api/words", params={"name": name}).json()["word"]
+
+
+def teach(studio, name, speaker=""):
+    word = add_word(studio, name)
+    return studio.post("/api/takes", params={"word": word, "speaker": speaker}, content=CLIP).json()["takes"][0]
 
 
 def contents(studio):
-    return {entry["word"]: len(entry["takes"]) for entry in studio.get("/api/state").json()["words"]}
+    return {entry["name"]: len(entry["takes"]) for entry in studio.get("/api/state").json()["words"]}
 
 
 def test_any_word_stays_text_and_stays_inside_the_folder(studio, tmp_path):
@@ -38,23 +53,21 @@ def test_any_word_stays_text_and_stays_inside_the_folder(studio, tmp_path):
 @pytest.mark.parametrize("word", ["", " ", "GO", "_unknown", "x" * 300])
 def test_a_word_that_cannot_be_added_gets_a_reason(studio, word):
     teach(studio, "go")
-    reply = studio.post("/api/words", params={"word": word})
+    reply = studio.post("/api/words", params={"name": word})
     assert reply.status_code == 400 and reply.json()["error"]
 
 
-def test_no_id_reaches_outside_the_folder(studio, tmp_path):
-    secret = write_wav(tmp_path / "private/secret.wav", speak("aiueo", STRANGER))
-    for take in (
-        "../private/secret.wav",
-        "%2E%2E/private/secret.wav",
-        str(secret),
-        "_unknown/../../private/secret.wav",
-        "a/%00",
+def test_no_id_or_edit_reaches_outside_the_folder(studio, tmp_path):
+    secret, take = write_wav(tmp_path / "private/secret.wav", speak("aiueo", STRANGER)), teach(studio, "go")
+    assert studio.get("/api/takes", params={"id": "../private/secret.wav"}).status_code == 400
+    for edit in (
+        {"takes": {take: {"file": str(secret)}}},
+        {"takes": {take: {"word": "../private", "deleted": True}}},
+        {"takes": {take: {"speaker": 3}}},
+        {"words": {"../private": {"removed": True}}},
     ):
-        assert [
-            studio.request(method, "/api/takes", params={"id": take}).status_code for method in ("GET", "DELETE")
-        ] == [400, 400]
-    assert studio.post("/api/undo", params={"token": "../../../private"}).status_code == 400 and secret.exists()
+        assert studio.post("/api/edits", json=edit).status_code == 400
+    assert secret.exists() and contents(studio)["go"] == 1
 
 
 @pytest.mark.parametrize(
@@ -69,33 +82,71 @@ def test_no_id_reaches_outside_the_folder(studio, tmp_path):
 )
 def test_another_site_can_neither_read_nor_change(studio, headers):
     take = teach(studio, "go")
-    for method in ("GET", "DELETE"):
-        assert studio.request(method, "/api/takes", params={"id": take}, headers=headers).status_code == 403
+    assert studio.get("/api/takes", params={"id": take}, headers=headers).status_code == 403
+    assert studio.post("/api/edits", json={"takes": {take: {"deleted": True}}}, headers=headers).status_code == 403
     assert studio.get("/api/takes", params={"id": take}).content == CLIP
 
 
-def test_undo_merges_with_what_was_made_since(studio):
-    teach(studio, "go", "ann")
-    token = studio.delete("/api/words", params={"word": "go"}).json()["undo"]
-    assert "go" not in contents(studio)
-    teach(studio, "go", "ann")
-    studio.post("/api/undo", params={"token": token})
-    assert contents(studio)["go"] == 2
+def test_only_the_page_itself_is_given_without_the_token(studio):
+    stranger = TestClient(studio.app, "http://127.0.0.1", headers={"Authorization": "Bearer guess"})
+    routes = [route for route in studio.app.routes if route.path.startswith("/api")]
+    assert len(routes) > 10 and stranger.get("/").status_code == 200
+    for route in routes:
+        if hasattr(route, "methods"):
+            assert stranger.request(*route.methods, route.path).status_code == 401
+        else:
+            with pytest.raises(WebSocketDisconnect), stranger.websocket_connect(f"ws://127.0.0.1{route.path}?rate=1"):
+                pass
 
 
-def test_renaming_never_swallows_another_word(studio):
-    teach(studio, "go"), teach(studio, "stop")
-    assert studio.patch("/api/words", params={"word": "go", "to": "Stop"}).status_code == 400
-    assert studio.patch("/api/words", params={"word": "go", "to": "Go"}).status_code == 200
-    assert contents(studio) == {"Go": 1, "stop": 1, "_unknown": 0}
+def test_the_token_lasts_and_only_its_owner_can_read_it_or_the_link(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.delenv("XDG_STATE_HOME", raising=False)
+    monkeypatch.setattr(webbrowser, "open", (opened := queue.Queue()).put)
+    token = lasting_token()
+    with opening(f"http://127.0.0.1:8765/?token={token}"):
+        argument = opened.get()
+        assert argument.startswith("file:") and token not in argument and token == lasting_token()
+        with urlopen(argument) as page:
+            assert token in page.read().decode()
+        assert [stat.S_IMODE(path.stat().st_mode) for path in tmp_path.rglob("*") if path.is_file()] == [0o600] * 2
+    assert not list(Path.home().glob("*.html"))
+
+
+def test_an_upload_is_divided_and_checked_as_in_training_and_added_once(studio):
+    memo, word = wav_bytes(stream_of([WORDS[0]] * 3)[0]), add_word(studio, "go")
+    first, again, silence = (
+        studio.post("/api/takes", params={"word": word}, content=body).json()
+        for body in (memo, memo, wav_bytes(np.zeros(RATE)))
+    )
+    assert len(first["takes"]) == 3 and "3 times" in first["remarks"][0]
+    assert again["takes"] == [] and "silent" in silence["error"] and contents(studio)["go"] == 3
 
 
 def test_a_word_said_as_the_tab_closes_is_kept(studio):
-    studio.post("/api/words", params={"word": "go"})
-    with studio.websocket_connect("ws://127.0.0.1/api/record?word=go&rate=16000") as socket:
-        socket.send_bytes(CLIP[44:] + bytes(32000) + CLIP[44:])
+    word = add_word(studio, "go")
+    with studio.websocket_connect(f"ws://127.0.0.1/api/record?word={word}&rate=16000") as socket:
+        socket.send_bytes(CLIP[44:] + bytes(32000) + wav_bytes(speak("aiueo", STRANGER, 1))[44:])
         socket.receive_json()
     assert contents(studio)["go"] == 2
+
+
+@pytest.mark.parametrize(
+    ("sounds", "pauses_s"),
+    [(["aiueo"] * 4, [0.7] * 4), (["aiu", "eoa"] * 4, [0.6, 1.2, 0.7, 1.3, 0.3, 1.2, 0.6, 1.2])],
+    ids=["fluent", "halting"],
+)
+def test_a_word_said_four_times_is_four_whole_takes(tmp_path, sounds, pauses_s):
+    library = Library(tmp_path)
+    recorder = Recorder(library, library.add_word("water").word, "Me", RATE, 0.3)
+    parts = [np.pad(speak(sound, STRANGER, i), (0, round(pauses_s[i] * RATE))) for i, sound in enumerate(sounds)]
+    samples = np.concatenate(parts) + np.random.default_rng(0).normal(0, 3e-4, sum(map(len, parts)))
+    for chunk in np.array_split(samples.astype(np.float32), 100):
+        recorder.feed(chunk)
+    recorder.feed(samples[:0], last=True)
+    energies = [np.sum(clip.load() ** 2) for clip in read_corpus(tmp_path)]
+    whole = np.reshape([np.sum(part**2) for part in parts], (4, -1)).sum(axis=1)
+    assert sorted(energies) == pytest.approx(sorted(whole), rel=0.02) and len(library.contents.takes) == 4
 
 
 def test_scripts_keep_their_type_whatever_the_registry_says(studio, monkeypatch):

@@ -1,38 +1,44 @@
 """The studio's API and its page."""
 
 import asyncio
-import secrets
-from collections import OrderedDict
+import json
 from collections.abc import Awaitable, Callable
+from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import FastAPI, Request, Response, WebSocket
-from fastapi.responses import FileResponse, JSONResponse
+import numpy as np
+from fastapi import Body, FastAPI, Request, Response, WebSocket
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
-from wordshape.arrays import Floats
-from wordshape.audio import RATE, wav_bytes
-from wordshape.corpus import Clip
+from wordshape.audio import wav_bytes
+from wordshape.corpus.folders import label_of
 from wordshape.errors import InputError
-from wordshape.frontend import find_utterance
-from wordshape.listen import Heard, Listener, Segment, Segmenter
+from wordshape.names import PAUSE_S
 from wordshape.serve.guard import Guard
 from wordshape.serve.transport import read_clip, read_stream, reply_to_errors, talking
 from wordshape.studio import pictures
-from wordshape.studio.library import Library
+from wordshape.studio.contents import Edit, checked
+from wordshape.studio.intake import Recorder, divide
+from wordshape.studio.layouts import Locked
+from wordshape.studio.library import Added, Library
 from wordshape.studio.trainer import Trainer
+from wordshape.studio.trying import Hearing, Mode, try_clip
+from wordshape.text import visible
 
-_PAUSE_S = 0.6  # longer than a listener's, since a take that is cut in two teaches the wrong thing
-_REMEMBERED = 30  # sounds that were tried, and can still be filed
+_NOTHING = np.empty(0, np.float32)
 # Windows' registry, which Python asks, may call a script plain text. A browser then refuses to run it.
 _TYPES = {".css": "text/css", ".html": "text/html", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; media-src blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
+    ),
+    "Referrer-Policy": "no-referrer",
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",
+    "Cache-Control": "no-store",
 }
 
 
@@ -44,7 +50,8 @@ class _Page(StaticFiles):
         return response
 
 
-def make_app(folder: Path, frontend: str | None = None, encoder: Path | None = None) -> FastAPI:
+def make_app(folder: Path, frontend: str | None = None, encoder: Path | None = None, *, token: str) -> FastAPI:
+    """Only the page's own files are given without the token."""
     library = Library(folder)
     trainer = Trainer(library, frontend, encoder)
     app = FastAPI(openapi_url=None)
@@ -56,80 +63,46 @@ def make_app(folder: Path, frontend: str | None = None, encoder: Path | None = N
         response.headers.update(_HEADERS)
         return response
 
+    page = [f"/{file.name}" for file in files(__package__).joinpath("static").iterdir()]
+    app.add_middleware(Guard, token=token, open_paths=("/", *page))
     app.add_middleware(Guard)
+    _add_state(app, library, trainer)
     _add_teaching(app, library)
-    _add_training(app, library, trainer)
+    _add_recording(app, library)
     _add_trying(app, library, trainer)
     app.mount("/", _Page(packages=[("wordshape.studio", "static")], html=True))
     return app
 
 
-def _add_teaching(app: FastAPI, library: Library) -> None:
-    @app.post("/api/words")
-    def add_word(word: str) -> dict[str, str]:
-        return {"word": library.add_word(word)}
+def _add_state(app: FastAPI, library: Library, trainer: Trainer) -> None:
+    @app.get("/api/pulse")
+    async def pulse() -> dict[str, Any]:
+        """Cheap enough to ask all the time. The revision changes with the state, and with a restart."""
+        return {"training": trainer.status, "revision": f"{library.revision} {trainer.model_id}"}
 
-    @app.patch("/api/words")
-    def rename_word(word: str, to: str) -> dict[str, str]:
-        return {"word": library.rename_word(word, to)}
-
-    @app.delete("/api/words")
-    def remove_word(word: str) -> dict[str, str]:
-        return {"undo": library.remove_word(word)}
-
-    @app.post("/api/takes")
-    async def add_take(request: Request, word: str, speaker: str = "") -> dict[str, str]:
-        samples = await read_clip(request)
-        return {"id": library.id_of(await asyncio.to_thread(library.add_take, word, speaker, samples))}
-
-    @app.get("/api/takes")
-    def play_take(id: str) -> Response:
-        return Response(wav_bytes(library.take(id).load()), media_type="audio/wav")
-
-    @app.delete("/api/takes")
-    def remove_take(id: str) -> dict[str, str]:
-        return {"undo": library.remove_take(id)}
-
-    @app.post("/api/undo")
-    def undo(token: str) -> None:
-        library.restore(token)
-
-    @app.websocket("/api/record")
-    async def record(socket: WebSocket, word: str, rate: int, speaker: str = "") -> None:
-        def keep(segments: list[Segment]) -> list[Clip]:
-            return [library.add_take(word, speaker, one.samples) for one in segments if find_utterance(one.samples)]
-
-        async with talking(socket):
-            library.folder_of(word)
-            segmenter = Segmenter(rate, pause_s=_PAUSE_S)
-            try:
-                async for chunk in read_stream(socket, rate):
-                    for clip in await asyncio.to_thread(keep, segmenter.feed(chunk)):
-                        await socket.send_json({"id": library.id_of(clip)})
-            finally:  # a word said just before the tab closed is still kept
-                keep(segmenter.finish())
-
-
-def _add_training(app: FastAPI, library: Library, trainer: Trainer) -> None:
     @app.get("/api/state")
-    def state() -> JSONResponse:
-        status, corpus = trainer.status, library.corpus()
-        takes: dict[str, list[dict[str, Any]]] = {word: [] for word in library.words()}
-        for clip in corpus:
-            takes.setdefault(clip.word, []).append(
-                {"id": library.id_of(clip), "speaker": clip.speaker, **pictures.waveform(clip)}
-            )
-        words = [{"word": word, "takes": its_takes} for word, its_takes in takes.items()]
-        folder = str(library.folder).encode(errors="replace").decode()
-        return JSONResponse({"folder": folder, "words": words, "model": trainer.describe(corpus), "training": status})
+    async def state() -> Response:
+        return Response(await asyncio.to_thread(describe, await pulse()), media_type="application/json")
+
+    def describe(beat: dict[str, Any]) -> str:
+        contents = library.read()
+        words = {key: {"id": key, **vars(word), "takes": [], "deleted": []} for key, word in contents.words.items()}
+        for key, take in contents.takes.items():
+            words[take.word]["deleted" if take.deleted else "takes"].append({"id": key, "speaker": take.speaker})
+        warnings = [library.layout.reason] if isinstance(library.layout, Locked) else []
+        return json.dumps(
+            beat
+            | {
+                "folder": visible(library.folder),
+                "warnings": list(map(visible, warnings + library.strays)),
+                "words": list(words.values()),
+                "model": trainer.describe(),
+            }
+        )
 
     @app.post("/api/training")
     def train(frontend: str | None = None) -> dict[str, Any]:
         trainer.start(frontend)
-        return trainer.status
-
-    @app.get("/api/training")
-    async def training() -> dict[str, Any]:
         return trainer.status
 
     @app.get("/api/model")
@@ -139,33 +112,72 @@ def _add_training(app: FastAPI, library: Library, trainer: Trainer) -> None:
         return FileResponse(trainer.model_path, filename="my-words.wordshape")
 
 
-def _add_trying(app: FastAPI, library: Library, trainer: Trainer) -> None:
-    sounds: OrderedDict[str, Floats] = OrderedDict()
+def _add_teaching(app: FastAPI, library: Library) -> None:
+    @app.post("/api/words")
+    def add_word(name: str) -> Added:
+        return library.add_word(name)
 
-    def show(heard: Heard) -> dict[str, Any]:
-        sound = secrets.token_hex(8)
-        sounds[sound] = heard.samples
-        while len(sounds) > _REMEMBERED:
-            sounds.popitem(last=False)
-        takes = library.takes_of(heard.result.best) if heard.result.best else []
-        return heard.result.to_json() | {"sound": sound, "shapes": pictures.shapes(heard.samples, takes)}
+    @app.post("/api/edits")
+    def edit(edit: Edit) -> dict[str, Edit]:
+        return {"undo": library.edit(edit)}
 
-    @app.post("/api/try")
-    async def try_file(request: Request) -> dict[str, Any]:
+    @app.post("/api/takes")
+    async def add_takes(
+        request: Request, word: str = "", folder: str = "", speaker: str = "", whole: bool = False
+    ) -> dict[str, Any]:
+        """To the word of this id, or else of this folder's name. A sound that is `whole` is never divided."""
+        name = library.contents.word(word).name if word else checked(label_of(folder), "word")
         samples = await read_clip(request)
-        return await asyncio.to_thread(lambda: show(Heard(trainer.recognizer.recognize(samples, RATE), samples)))
+        sounds, remarks = ([samples], []) if whole else await asyncio.to_thread(divide, samples, name)
+        speaker = label_of(speaker) if folder else speaker
+        added = await asyncio.to_thread(library.add_takes, word, speaker, sounds, name=label_of(folder))
+        return vars(added) | {"remarks": remarks if added.takes else []}
+
+    @app.get("/api/takes")
+    def play_take(id: str) -> Response:
+        return Response(wav_bytes(library.clip(id).load()), media_type="audio/wav")
+
+    @app.post("/api/waveforms")
+    def waveforms(takes: Annotated[list[str], Body()]) -> dict[str, Any]:
+        contents = library.contents
+        known = {key: contents.takes[key] for key in takes if key in contents.takes}
+        return {key: pictures.waveform(contents.clip(library.folder, take)) for key, take in known.items()}
+
+
+def _add_recording(app: FastAPI, library: Library) -> None:
+    recorders: dict[str, Recorder] = {}
+
+    @app.websocket("/api/record")
+    async def record(socket: WebSocket, word: str, rate: int, speaker: str = "", recording: str = "") -> None:
+        async with talking(socket):
+            recorders[recording] = recorder = Recorder(library, word, speaker, rate, PAUSE_S)
+            try:
+                async for chunk in read_stream(socket, rate):
+                    for news in await asyncio.to_thread(recorder.feed, chunk):
+                        await socket.send_json(news)
+            finally:  # a word said just before the tab closed is still kept
+                recorders.pop(recording, None)
+                last = recorder.feed(_NOTHING, last=True)
+            for news in last:
+                await socket.send_json(news)
+
+    @app.put("/api/speaker")
+    async def change_speaker(recording: str, speaker: str = "") -> None:
+        if recording in recorders:
+            recorders[recording].speaker = speaker
+
+
+def _add_trying(app: FastAPI, library: Library, trainer: Trainer) -> None:
+    @app.post("/api/try")
+    async def try_file(request: Request, mode: Mode = Mode.WORD) -> list[dict[str, Any]]:
+        return await asyncio.to_thread(try_clip, library, trainer, mode, await read_clip(request))
 
     @app.websocket("/api/listen")
-    async def listen(socket: WebSocket, rate: int) -> None:
+    async def listen(socket: WebSocket, rate: int, mode: Mode = Mode.WORD) -> None:
         async with talking(socket):
-            listener = await asyncio.to_thread(Listener, trainer.recognizer, rate, pause_s=0.4)
+            hearing = await asyncio.to_thread(Hearing, library, trainer, mode, rate)
             async for chunk in read_stream(socket, rate):
-                listener.recognizer = trainer.recognizer  # it may have been trained again
-                for heard in await asyncio.to_thread(listener.hear, chunk):
-                    await socket.send_json(await asyncio.to_thread(show, heard))
-
-    @app.post("/api/corrections")
-    def file_under(sound: str, word: str, speaker: str = "") -> dict[str, str]:
-        if sound not in sounds:
-            raise InputError("That sound is no longer in memory. Say it again.")
-        return {"id": library.id_of(library.add_take(word, speaker, sounds[sound]))}
+                for answer in await asyncio.to_thread(hearing.feed, chunk):
+                    await socket.send_json(answer)
+            for answer in await asyncio.to_thread(hearing.feed, _NOTHING, True):
+                await socket.send_json(answer)

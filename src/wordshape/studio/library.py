@@ -1,141 +1,203 @@
-"""The studio's folder: an ordinary corpus, with a folder per word and speaker. Nothing in it is ever destroyed."""
+"""The studio's folder: an ordinary corpus, and beside it an index that gives its words and takes their ids."""
 
-import os
-import re
+import hashlib
+import json
 import secrets
 import threading
-from datetime import UTC, datetime
+from collections.abc import Collection, Container, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
-from urllib.parse import quote_from_bytes, unquote_to_bytes
 
 from wordshape.arrays import Floats
 from wordshape.audio import wav_bytes
-from wordshape.corpus import UNKNOWN, Clip, Corpus, clean_label
-from wordshape.corpus.folders import clip_in_folders, folder_name, is_recording, is_visible, label_of, list_files
+from wordshape.corpus import UNKNOWN, Clip
 from wordshape.errors import InputError
-from wordshape.files import replacing
-from wordshape.names import MAX_WORDS
+from wordshape.studio.contents import Contents, Edit, Take, Word, check_edit, checked, known_speaker
+from wordshape.studio.disk import PRIVATE, TRASH, Change, fresh_name, relative, stamp_of
+from wordshape.studio.layouts import Folders, Layout, Manifest, read_folder, trashed_clips
 
-_LONGEST_NAME = 240  # bytes; most file systems allow 255
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Added:
+    word: str | None  # None if it would have been new, and nothing was added
+    takes: list[str]
+    undo: Edit
 
 
 class Library:
+    """`contents` is replaced by each change, and never altered, so it can be read at any time."""
+
     def __init__(self, folder: Path) -> None:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.folder = folder.resolve()
-        self.private = self.folder / ".studio"
-        self._changing = threading.RLock()
-        (self.folder / UNKNOWN).mkdir(parents=True, exist_ok=True)
+        self.private = self.folder / PRIVATE
+        self.revision = secrets.token_hex(8)
+        self._index, self._changing = self.private / "index.json", threading.RLock()
+        self.read()
 
-    def words(self) -> dict[str, Path]:
-        """Each word's folder, in order, with `_unknown` last."""
-        folders = sorted(child for child in self.folder.iterdir() if child.is_dir() and is_visible(child.name))
-        found = {clean_label(label_of(child.name)): child for child in folders}
-        return {word: found[word] for word in sorted(found, key=str.casefold) if word != UNKNOWN} | {
-            UNKNOWN: self.folder / UNKNOWN
-        }
-
-    def corpus(self) -> Corpus:
-        return Corpus(self._clips(self.folder))
-
-    def takes_of(self, word: str) -> list[Clip]:
-        folder = self.words().get(word)
-        return self._clips(folder) if folder and folder.is_dir() else []
-
-    def _clips(self, below: Path) -> list[Clip]:
+    def read(self) -> Contents:
+        """Look at the folder again. It has the last word on what is kept, and the index on what is in the trash."""
         with self._changing:
-            files = [file for file in list_files(below) if file.parent != self.folder and is_recording(file.name)]
-        return [clip_in_folders(self.folder, file) for file in files]
+            known, manifest = self._read_index()
+            clips, layout = read_folder(self.folder, manifest)
+            self.contents = self._matched(known, [clip for clip in clips if clip.word], layout)
+            self.layout, self.strays = layout, [_complaint(clip) for clip in clips if not clip.word]
+            self._stamps = self._lists()
+            return self.contents
 
-    def id_of(self, clip: Clip) -> str:
-        return quote_from_bytes(os.fsencode(Path(clip.name).relative_to(self.folder).as_posix()))
+    def clip(self, take: str) -> Clip:
+        contents = self.contents
+        return contents.clip(self.folder, contents.take(take))
 
-    def take(self, take_id: str) -> Clip:
-        relative = Path(os.fsdecode(unquote_to_bytes(take_id)))
-        plain = not relative.anchor and len(relative.parts) > 1 and all(map(is_visible, relative.parts))
-        if not (plain and is_recording(relative.name) and os.path.isfile(self.folder / relative)):  # noqa: PTH113 (never raises)
-            raise InputError("That take is no longer there.")
-        return clip_in_folders(self.folder, self.folder / relative)
+    def clips(self, word: str | None = None) -> dict[str, Clip]:
+        """The takes that are kept, of one word or of all, in the order of their files."""
+        contents = self.contents
+        takes = [(key, take) for key, take in contents.kept_takes().items() if word in (None, take.word)]
+        takes.sort(key=lambda item: (item[1].file.split("/"), item[1].start_s or 0))
+        return {key: contents.clip(self.folder, take) for key, take in takes}
 
-    def add_word(self, text: str) -> str:
+    def edit(self, edit: Edit) -> Edit:
+        """Make the edit, and give the one that undoes it."""
+        check_edit(edit)
         with self._changing:
-            word = self._free_word(text)
-            if len(self.words()) > MAX_WORDS:
-                raise InputError(f"The limit is {MAX_WORDS:,} words.")
-            (self.folder / folder_name(word)).mkdir()
-        return word
+            return self._save(self.read().edited(edit), {})
 
-    def rename_word(self, word: str, text: str) -> str:
+    def add_word(self, text: str) -> Added:
         with self._changing:
-            new = self._free_word(text, but=word)
-            self._own_folder(word).rename(self.folder / folder_name(new))
-        return new
+            after, key = self.read().copy(), secrets.token_hex(8)
+            after.words[key] = Word(after.free_name(text))
+            return Added(key, [], self._save(after, {}))
 
-    def add_take(self, word: str, speaker: str, samples: Floats) -> Clip:
+    def add_takes(
+        self, word: str, speaker: str, sounds: Sequence[Floats], *, name: str = "", instead: Collection[str] = ()
+    ) -> Added:
+        """Add the sounds that the word does not have yet.
+
+        With no id, the word is the one called `name`, and is made if need be. With a name, a sound that any word has
+        is not added: that word may have been renamed. The takes `instead` are destroyed, as parts of these sounds.
+        """
         with self._changing:
-            folder = self.folder_of(word)
-            folder = folder / folder_name(_checked(speaker, "name")) if clean_label(speaker) else folder
-            folder.mkdir(parents=True, exist_ok=True)
-            path = folder / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{secrets.token_hex(2)}.wav"
-            with replacing(path) as draft:
-                draft.write_bytes(wav_bytes(samples / max(1, abs(samples).max(initial=0))))
-        return clip_in_folders(self.folder, path)
+            after = (self.contents if self._stamps == self._lists() else self.read()).copy()
+            key = word or after.named(checked(name, "word"))
+            kept = [take for one, take in after.kept_takes().items() if one not in instead]
+            rivals = [self.folder / take.file for take in kept if name or take.word == key]
+            files = dict.fromkeys(wav_bytes(sound / max(1, abs(sound).max(initial=0))) for sound in sounds)
+            new = {secrets.token_hex(8): data for data in files if not _is_among(data, rivals)}
+            if not new:
+                return Added(key, [], Edit())
+            if key is None:
+                after.words[key := secrets.token_hex(8)] = Word(after.free_name(name))
+            after.word(key)
+            speaker = known_speaker(speaker, {take.speaker for take in kept})
+            speaker = known_speaker(speaker, {take.speaker for take in kept if take.word == key})
+            after.takes |= {one: Take(key, speaker, fresh_name()) for one in new}
+            replaced = [self.folder / after.takes.pop(one).file for one in instead]
+            undo = self._save(after, new)
+            for path in replaced:
+                path.unlink(missing_ok=True)
+            return Added(key, list(new), undo)
 
-    def remove_word(self, word: str) -> str:
-        """Move it to the trash, and give the token that brings it back."""
-        return self._discard(self._own_folder(word))
+    def _save(self, after: Contents, new: dict[str, bytes]) -> Edit:
+        before = self.contents
+        if after == before:
+            return Edit()
+        with ExitStack() as undoing:
+            change = Change(self.folder, after, undoing)
+            layout = self.layout.write(change, before, new)
+            index = {
+                "format": FORMAT_VERSION,
+                "manifest": relative(self.folder, layout.path) if isinstance(layout, Manifest) else "",
+                "words": {key: vars(word) for key, word in after.words.items()},
+                "takes": {key: vars(take) for key, take in after.takes.items()},
+            }
+            change.write_last(self._index, json.dumps(index).encode())
+            change.commit()
+        self.contents, self.layout, self.revision = after, layout, secrets.token_hex(8)
+        self._stamps = self._lists()
+        return before.way_back(after)
 
-    def remove_take(self, take_id: str) -> str:
-        return self._discard(Path(self.take(take_id).name))
+    def _lists(self) -> list[object]:
+        """What tells whether another program has written to a list that is about to be rewritten."""
+        return [stamp_of(self._index), isinstance(self.layout, Manifest) and stamp_of(self.layout.path)]
 
-    def restore(self, token: str) -> None:
-        bin_ = self.private / "trash" / token
-        with self._changing:
-            if not re.fullmatch(r"[0-9a-f]{16}", token) or not bin_.is_dir():
-                raise InputError("There is nothing to undo.")
-            self._move_back(bin_, self.folder)
+    def _read_index(self) -> tuple[Contents, str]:
+        if not self._index.exists():
+            return Contents(), ""
+        try:
+            index = json.loads(self._index.read_bytes())
+            if index["format"] > FORMAT_VERSION:
+                raise InputError(f'"{self.folder}" was saved by a newer wordshape. Upgrade to open it.')
+            words = {key: Word(**values) for key, values in index["words"].items()}
+            takes = {key: Take(**values) for key, values in index["takes"].items()}
+            known = Contents(Contents().words | words, takes)
+            if all(map(str.isalnum, words.keys() - {UNKNOWN})) and all(take.word in words for take in takes.values()):
+                return known, index["manifest"]
+        except (json.JSONDecodeError, UnicodeError, LookupError, TypeError, AttributeError):
+            pass
+        raise InputError(f'"{self._index}" is damaged. Delete it: no recording depends on it.')
 
-    def folder_of(self, word: str) -> Path:
-        if (folder := self.words().get(clean_label(word))) is None:
-            raise InputError(f'There is no word "{word}".')
-        return folder
+    def _matched(self, known: Contents, clips: list[Clip], layout: Layout) -> Contents:
+        """What the folder holds, under the ids that it had. A new id comes from the name, to last without an index."""
+        found = Contents(dict(known.words))
+        names = {clip.word for clip in clips} | {UNKNOWN}
+        if isinstance(layout, Folders):
+            names |= layout.words().keys() - {""}
+            lost = {key: word for key, word in known.kept_words().items() if word.name not in names}
+            found.words |= {key: replace(word, removed=True) for key, word in lost.items()}
+        word_ids = {word.name: key for key, word in found.kept_words().items()}
+        for name in sorted(names - word_ids.keys(), key=lambda name: (name.casefold(), name)):
+            word_ids[name] = key = _new_id(name, found.words)
+            found.words[key] = Word(name)
 
-    def _own_folder(self, word: str) -> Path:
-        if clean_label(word) == UNKNOWN:
-            raise InputError("The other sounds cannot be renamed or removed.")
-        return self.folder_of(word)
+        waiting: dict[object, list[str]] = {}
+        takes: dict[str, Take | None] = {}
+        for key, take in known.takes.items():
+            emptied = take.file.startswith(TRASH) and not stamp_of(self.folder / take.file)
+            takes[key] = None if known.is_kept(take) or emptied else take
+            if known.is_kept(take):
+                waiting.setdefault(take.stretch, []).append(key)
+        for clip in clips:
+            take = self._take_of(clip, word_ids[clip.word], layout)
+            ids = waiting.get(take.stretch)
+            takes[ids.pop(0) if ids else _new_id(str(take.stretch), takes)] = take
 
-    def _free_word(self, text: str, but: str | None = None) -> str:
-        word = _checked(text, "word")
-        # Some file systems ignore case, and the folder should open on all of them.
-        if taken := [other for other in self.words() if other != but and other.casefold() == word.casefold()]:
-            raise InputError(f'There is already a word "{taken[0]}".')
-        return word
+        listed = {take.file for take in takes.values() if take}
+        for clip in trashed_clips(self.folder):
+            if clip.word and (file := relative(self.folder, Path(clip.name))) not in listed:
+                if clip.word not in word_ids:
+                    word_ids[clip.word] = key = _new_id(clip.word, found.words)
+                    found.words[key] = Word(clip.word, removed=True)
+                key = word_ids[clip.word]
+                takes[_new_id(file, takes)] = Take(key, clip.speaker or "", file, deleted=not found.words[key].removed)
+        found.takes = {key: take for key, take in takes.items() if take}
+        return found
 
-    def _discard(self, path: Path) -> str:
-        token = secrets.token_hex(8)
-        target = self.private / "trash" / token / path.relative_to(self.folder)
-        with self._changing:
-            target.parent.mkdir(parents=True)
-            path.rename(target)
-        return token
-
-    def _move_back(self, source: Path, target: Path) -> None:
-        """Merge into whatever has been made since, and replace nothing."""
-        for child in list(source.iterdir()):
-            place = target / child.name
-            if child.is_dir() and not child.is_symlink() and place.is_dir():
-                self._move_back(child, place)
-            else:
-                child.rename(
-                    place.with_name(f"{secrets.token_hex(2)}-{place.name}") if os.path.lexists(place) else place
-                )
-        source.rmdir()
+    def _take_of(self, clip: Clip, word: str, layout: Layout) -> Take:
+        file = relative(self.folder, clip.audio if isinstance(clip.audio, Path) else Path(clip.name))
+        cells = layout.cells(clip.origin) if isinstance(layout, Manifest) else {}
+        stretch = clip.start_s, clip.end_s, clip.channel, clip.overshoot_s
+        return Take(word, clip.speaker or "", file, *stretch, clip.problem, cells)
 
 
-def _checked(text: str, kind: str) -> str:
-    label = clean_label(text)
-    if not label:
-        raise InputError(f"Type a {kind} first.")
-    if len(folder_name(label).encode()) > _LONGEST_NAME:
-        raise InputError(f"That {kind} is too long.")
-    return label
+def _new_id(text: str, taken: Container[str]) -> str:
+    while (text := hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:16]) in taken:
+        pass
+    return text
+
+
+def _complaint(clip: Clip) -> str:
+    return clip.locate(clip.problem) if clip.problem else f"{clip.title} has no word."
+
+
+def _is_among(data: bytes, paths: list[Path]) -> bool:
+    digest, stamps = hashlib.sha256(data).digest(), ((path, stamp_of(path)) for path in paths)
+    return any(stamp and stamp[1] == len(data) and _digest(path, stamp) == digest for path, stamp in stamps)
+
+
+@lru_cache(maxsize=50_000)
+def _digest(path: Path, stamp: object) -> bytes:
+    return hashlib.sha256(path.read_bytes()).digest()

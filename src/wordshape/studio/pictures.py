@@ -14,6 +14,10 @@ from wordshape.errors import AudioError
 from wordshape.shapes import shape_of
 from wordshape.structure import Recipe
 from wordshape.structure.layout import overlay
+from wordshape.studio.disk import stamp_of
+from wordshape.text import visible
+
+Stretch = tuple[float | None, float | None, int | None, float]
 
 _BARS = 28
 _MOST_TAKES = 12
@@ -21,12 +25,14 @@ _MOST_TAKES = 12
 
 def waveform(clip: Clip) -> dict[str, Any]:
     """Its length and its peaks from 0 to 99, or why it cannot be read."""
-    return _waveform(clip.name, _stamp(clip))
+    if clip.problem:
+        return {"seconds": 0, "peaks": [], "problem": visible(clip.problem)}
+    return _waveform(*_source(clip))
 
 
 def shapes(samples: Floats, takes: list[Clip]) -> dict[str, Any] | None:
     """The events of the word's mean structure and of the sound, as points in one plane."""
-    matrices = [_matrix(clip.name, _stamp(clip)) for clip in takes[:: len(takes) // _MOST_TAKES + 1]]
+    matrices = [_matrix(*_source(clip)) for clip in takes[:: len(takes) // _MOST_TAKES + 1]]
     if usable := [matrix for matrix in matrices if matrix is not None]:
         with suppress(AudioError):
             word, sound = overlay([np.mean(usable, axis=0), shape_of(Clip(samples), Recipe()).matrix])
@@ -34,25 +40,28 @@ def shapes(samples: Floats, takes: list[Clip]) -> dict[str, Any] | None:
     return None
 
 
-def _stamp(clip: Clip) -> tuple[int, int] | None:
-    with suppress(OSError):
-        stat = Path(clip.name).stat()
-        return stat.st_mtime_ns, stat.st_size
-    return None
+def _source(clip: Clip) -> tuple[Path, Stretch, object]:
+    """All that its samples depend on."""
+    stretch = clip.start_s, clip.end_s, clip.channel, clip.overshoot_s
+    return Path(clip.name), stretch, stamp_of(Path(clip.name))
+
+
+def _clip(path: Path, stretch: Stretch) -> Clip:
+    return Clip(path, start_s=stretch[0], end_s=stretch[1], channel=stretch[2], overshoot_s=stretch[3])
 
 
 @lru_cache(maxsize=50_000)
-def _waveform(path: str, stamp: object) -> dict[str, Any]:
+def _waveform(path: Path, stretch: Stretch, stamp: object) -> dict[str, Any]:
     try:
-        samples = Clip(Path(path)).load()
+        samples = _clip(path, stretch).load()
     except AudioError as error:
-        return {"seconds": 0, "peaks": [], "problem": str(error).encode(errors="replace").decode()}
+        return {"seconds": 0, "peaks": [], "problem": visible(error)}
     peaks = np.abs(np.pad(samples, (0, _BARS - len(samples) % _BARS))).reshape(_BARS, -1).max(axis=1)
     return {"seconds": round(len(samples) / RATE, 1), "peaks": (99 * peaks / (peaks.max() + 1e-9)).astype(int).tolist()}
 
 
 @lru_cache(maxsize=5_000)
-def _matrix(path: str, stamp: object) -> Floats | None:
+def _matrix(path: Path, stretch: Stretch, stamp: object) -> Floats | None:
     with suppress(AudioError):
-        return shape_of(Clip(Path(path)), Recipe()).matrix
+        return shape_of(_clip(path, stretch), Recipe()).matrix
     return None

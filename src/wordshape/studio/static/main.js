@@ -1,10 +1,28 @@
 import { $, complain, guarded } from "./dom.js";
-import { refresh } from "./store.js";
+import { follow, refresh } from "./store.js";
 import "./teach.js";
+import "./trash.js";
 import "./train.js";
 import "./try.js";
+import "./use.js";
 
-$("#problem button").onclick = () => complain("");
-// The folder is the only state, and may have been changed from elsewhere.
+document.addEventListener(
+  "click",
+  (event) => {
+    const button = event.target.closest("button");
+    if (!button) return;
+    // A double click's second half would land on whatever the first had moved under the pointer.
+    if (event.detail > 1 && button.id !== "undo") {
+      event.stopPropagation();
+      event.preventDefault();
+    } else complain("");
+  },
+  { capture: true },
+);
+// The folder may have been changed by another program.
 document.addEventListener("visibilitychange", guarded(() => document.hidden || refresh()));
-guarded(refresh)();
+$("#find-link").onsubmit = (event) => {
+  event.preventDefault();
+  location.search = new URLSearchParams({ token: $("#link").value.trim().split("token=").pop() });
+};
+follow();

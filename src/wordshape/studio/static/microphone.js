@@ -1,7 +1,8 @@
 // Streaming the microphone to the server, for one purpose at a time. The server finds where words start and stop.
 
 import { complain, guarded } from "./dom.js";
-import { GONE, address, redraw, refresh, store } from "./store.js";
+import { isPlaying } from "./player.js";
+import { redraw, refresh, socketTo, store } from "./store.js";
 
 const TROUBLE = {
   NotAllowedError:
@@ -9,6 +10,7 @@ const TROUBLE = {
   NotFoundError: "No microphone was found. Plug one in and try again, or use audio files.",
   NotReadableError: "The microphone is busy. Close the program that is using it, then try again.",
 };
+const UNPLUGGED = "The microphone was disconnected. What it had heard is kept. Plug it in and start again.";
 
 let stopCurrent = null;
 
@@ -18,11 +20,10 @@ export function stopMicrophone() {
 }
 
 /** Start streaming to `path`, or stop if this purpose already has the microphone. */
-export async function toggleMicrophone(purpose, path, query, onMessage) {
+export async function toggleMicrophone(purpose, path, makeQuery, onMessage) {
   const same = store.microphone === purpose;
   stopMicrophone();
   if (same) return;
-  complain("");
   let stream, context, socket;
   const stop = () => {
     stream?.getTracks().forEach((track) => track.stop());
@@ -48,25 +49,27 @@ export async function toggleMicrophone(purpose, path, query, onMessage) {
     return stop();
   }
   if (stopCurrent !== stop) return stop();
-  socket = new WebSocket(`ws://${location.host}/${address(path, { ...query, rate: context.sampleRate })}`);
+  socket = socketTo(path, { ...makeQuery(), rate: context.sampleRate });
   socket.onmessage = guarded(async ({ data }) => {
     const message = JSON.parse(data);
     if (message.error) throw new Error(message.error);
     await onMessage(message);
   });
-  socket.onclose = guarded(async ({ wasClean }) => {
-    if (!wasClean && stopCurrent === stop) complain(GONE);
+  socket.onclose = guarded(async () => {
     stop();
     await refresh();
   });
   socket.onopen = () => capture(context, stream, socket);
-  stream.getTracks()[0].onended = stop;
+  stream.getTracks()[0].onended = () => {
+    complain(UNPLUGGED);
+    stop();
+  };
 }
 
 function capture(context, stream, socket) {
   const node = new AudioWorkletNode(context, "capture", { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" });
   node.port.onmessage = ({ data }) => {
-    if (socket.readyState === WebSocket.OPEN) socket.send(data);
+    if (socket.readyState === WebSocket.OPEN && !isPlaying()) socket.send(data); // or it would hear the page
     const peak = data.reduce((most, sample) => Math.max(most, Math.abs(sample)), 1);
     for (const meter of document.querySelectorAll("meter")) meter.value = 1 + Math.log10(peak / 32768) / 3;
   };

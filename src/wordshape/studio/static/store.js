@@ -1,40 +1,95 @@
 // The server's state, and the calls that change it.
 
-import { $ } from "./dom.js";
+import { $, Shown, guarded } from "./dom.js";
 
 export const UNKNOWN = "_unknown";
-export const GONE = "The studio is not running. Start it again with “wordshape studio”; your recordings are safe.";
 
-export const store = { words: [], model: null, training: { state: "idle" }, microphone: null };
+export const store = { words: [], removed: [], model: null, training: { state: "new" }, microphone: null };
 
 const views = [];
 let latest = 0;
+let wake = () => {};
+
+// Not a cookie, which the browser would also send to any other user's server on this computer.
+const given = new URLSearchParams(location.search).get("token");
+history.replaceState(null, "", "/");
+let token = /^\w+$/.test(given ?? "") ? given : localStorage.token;
 
 export const onChange = (view) => views.push(view);
 export const redraw = () => views.forEach((view) => view());
-export const speaker = () => $("#speaker").value;
-export const nameOf = (word) => (word === UNKNOWN ? "Other sounds" : word);
-export const address = (path, query = {}) => `api/${path}?${new URLSearchParams(query)}`;
+export const wordOf = (id) => store.words.find((word) => word.id === id);
+export const nameOf = (word) => (word.id === UNKNOWN ? "Other sounds" : word.name);
+export const socketTo = (path, query) => new WebSocket(`ws://${location.host}/api/${path}?${new URLSearchParams({ ...query, token })}`);
 
-export async function call(method, path, query, body) {
-  const reply = await fetch(address(path, query), { method, body }).catch(() => {
-    throw new Error(GONE);
+/** Keep a control's value in the browser, for this folder. */
+export function remember(control) {
+  const key = () => `${control.id} ${store.folder}`;
+  control.addEventListener("input", () => localStorage.setItem(key(), control.value));
+  let restored = false;
+  onChange(() => {
+    if (!restored) control.value = localStorage.getItem(key()) ?? control.value;
+    restored = true;
   });
-  const value = await reply.json().catch(() => ({ error: `The studio failed (${reply.status}).` }));
-  if (!reply.ok) throw new Error(value.error);
-  return value;
 }
+
+export async function request(method, path, query = {}, body = undefined) {
+  const json = body !== undefined && !(body instanceof Blob);
+  const headers = { Authorization: `Bearer ${token}`, ...(json && { "Content-Type": "application/json" }) };
+  const options = { method, headers, body: json ? JSON.stringify(body) : body };
+  const reply = await fetch(`api/${path}?${new URLSearchParams(query)}`, options).catch(async () => {
+    if (!(body instanceof Blob)) return null;
+    await request("GET", "pulse");
+    throw new Error("It could not be read.");
+  });
+  $("#gone").hidden = Boolean(reply);
+  if (!reply) throw new Shown();
+  $("#locked").hidden = reply.status !== 401;
+  if (reply.status === 401) {
+    $("main").hidden = true;
+    token = localStorage.token; // the link may have been opened in another tab
+    throw new Shown();
+  }
+  localStorage.token = token;
+  $("main").hidden = !store.folder;
+  if (reply.ok) return reply;
+  const { error = `The studio failed (${reply.status}).` } = await reply.json().catch(() => ({}));
+  throw Object.assign(new Error(error), { status: reply.status });
+}
+
+export const call = async (...given) => (await request(...given)).json();
 
 export async function refresh() {
   const asked = ++latest;
   const state = await call("GET", "state");
   if (asked !== latest) return;
-  Object.assign(store, state);
+  if (store.folder && store.folder !== state.folder) return location.reload();
+  const words = state.words.filter((word) => !word.removed).sort((a, b) => (a.id === UNKNOWN) - (b.id === UNKNOWN));
+  const removed = state.words.filter((word) => word.removed);
+  setTraining(state.training);
+  Object.assign(store, state, { words, removed, training: store.training });
+  $("main").hidden = false;
   redraw();
+  if (state.training.state === "running") wake();
 }
 
-export async function change(method, path, query) {
-  const value = await call(method, path, query);
-  await refresh();
-  return value;
+/** A studio that has not trained since it started says "new". */
+function setTraining(training) {
+  const cutShort = training.state === "new" && ["running", "interrupted"].includes(store.training.state);
+  store.training = cutShort ? { state: "interrupted" } : training;
+}
+
+/** Notice training's progress, another tab's changes, and the studio stopping and starting. */
+export async function follow() {
+  let seen;
+  for (;;) {
+    await guarded(async () => {
+      const { revision, training } = await call("GET", "pulse");
+      const stale = revision !== store.revision && revision !== seen;
+      seen = revision;
+      if (stale) return refresh();
+      setTraining(training);
+      redraw();
+    })();
+    await new Promise((resolve) => setTimeout((wake = resolve), store.training.state === "running" ? 200 : 1000));
+  }
 }

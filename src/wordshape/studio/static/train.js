@@ -1,62 +1,63 @@
 // The Train button and its progress.
 
-import { $, count, guarded } from "./dom.js";
+import { $, count, guarded, write } from "./dom.js";
 import { stopMicrophone } from "./microphone.js";
 import { UNKNOWN, call, onChange, refresh, store } from "./store.js";
 
 const NO_DOWNLOAD =
   "The speech encoder (33 MB, needed once) could not be downloaded. Connect to the internet and press Train again, or go on without it: that works offline, but understands other voices less well.";
+const SLOW_DOWNLOAD =
+  "It is downloading the speech encoder (33 MB, needed once). You can go on without it, but it will understand other voices less well.";
+const PATIENCE_MS = 3000;
 
-let watching = false;
+let waitingSince = null;
 
-const taught = () => store.words.filter(({ word, takes }) => word !== UNKNOWN && takes.length).length;
+const taught = () => store.words.filter(({ id, takes }) => id !== UNKNOWN && takes.length).length;
 
 function summary() {
   const { model, training } = store;
   if (training.state === "running") return `${training.stage}…`;
+  if (training.state === "interrupted") return "The studio was stopped during training. Train again.";
   if (!taught()) return "Record or add some takes first.";
   if (!model) return training.state === "failed" ? "" : `Ready to learn ${count(taught(), "word")}.`;
   if (!model.current) return "The takes have changed. Train again to use them.";
-  const general = model.notes.filter((note) => !note.words.length).map((note) => note.text);
-  const flagged = model.notes.length > general.length ? "See the notes beside your words." : "";
-  return [`Trained on ${count(model.words.length, "word")}.`, model.summary, flagged, ...general].join(" ");
+  const notes = model.notes.filter((note) => note.kind !== "spotting");
+  const general = notes.filter((note) => !note.words.length).map((note) => note.text);
+  const flagged = notes.length > general.length ? "See the notes beside your words." : "";
+  return [`Trained on ${count(model.words.length, "word")}.`, model.summary, flagged, ...general.slice(0, 3)].join(" ");
+}
+
+/** What anyone who tries or takes the model should know about it. */
+function caveats({ current, frontend }) {
+  const outdated = !current && "This model is out of date: train again to use your changes.";
+  const weaker = frontend === "mfcc" && "This model was trained without the speech encoder, so it understands other voices less well.";
+  return [outdated, weaker].filter(Boolean).join(" ");
 }
 
 function draw() {
   const { state, share, error, download } = store.training;
-  $("#train").textContent = state === "running" ? "Training…" : store.model ? "Train again" : "Train";
+  write($("#train"), state === "running" ? "Training…" : store.model ? "Train again" : "Train");
   $("#train").setAttribute("aria-disabled", state === "running" || !taught());
+  for (const node of document.querySelectorAll(".caveats")) write(node, store.model ? caveats(store.model) : "");
   $("#train").classList.toggle("main", !store.model?.current);
   $("#progress").hidden = state !== "running";
   if (share) $("#progress").value = share;
   else $("#progress").removeAttribute("value");
-  if ($("#training").textContent !== summary()) $("#training").textContent = summary();
-  $("#training-failed").hidden = state !== "failed";
-  $("#training-failed > p").textContent = download ? NO_DOWNLOAD : error;
-  $("#training-failed details p").textContent = error;
-  $("#train-plain").hidden = $("#training-failed details").hidden = !download;
-  if (state === "running" && !watching) watch();
+  write($("#training"), summary());
+  waitingSince = state === "running" && download ? (waitingSince ?? Date.now()) : null;
+  const slow = waitingSince !== null && Date.now() - waitingSince > PATIENCE_MS;
+  $("#training-trouble").hidden = state !== "failed" && !slow;
+  $("#training-trouble").classList.toggle("bad", !slow);
+  write($("#training-trouble > p"), slow ? SLOW_DOWNLOAD : download ? NO_DOWNLOAD : (error ?? ""));
+  write($("#training-trouble details p"), error ?? "");
+  $("#train-plain").hidden = !download;
+  $("#training-trouble details").hidden = !download || slow;
 }
 
-const watch = guarded(async () => {
-  watching = true;
-  try {
-    while (store.training.state === "running") {
-      await new Promise((resolve) => setTimeout(resolve, 120));
-      const training = await call("GET", "training");
-      if (training.state === "running") store.training = training;
-      else await refresh();
-      draw();
-    }
-  } finally {
-    watching = false;
-  }
-});
-
 async function train(query) {
-  if (store.training.state === "running" || !taught()) return;
+  if (!taught()) return;
   if (store.microphone?.startsWith("record")) await stopMicrophone();
-  await call("POST", "training", query);
+  store.training = await call("POST", "training", query);
   await refresh();
 }
 

@@ -1,29 +1,35 @@
-// Trying the model, correcting it, and taking it away.
+// Trying the model, and correcting it.
 
-import { $, chooseFiles, complain, fill, guarded, icon, make, toast } from "./dom.js";
-import { toggleMicrophone } from "./microphone.js";
+import { $, chooseFiles, guarded, icon, iconButton, keep, make, toast, write } from "./dom.js";
+import { stopMicrophone, toggleMicrophone } from "./microphone.js";
+import { wordOptions } from "./move.js";
+import { play } from "./player.js";
+import { speaker } from "./record.js";
 import { drawShapes } from "./shape.js";
-import { UNKNOWN, call, change, nameOf, onChange, speaker, store } from "./store.js";
+import { add, filedUnder, isAccepted, isStale, sensitivity, tried, tryAgain } from "./sounds.js";
+import { UNKNOWN, call, nameOf, onChange, redraw, remember, store, wordOf } from "./store.js";
+import { change } from "./undo.js";
 
-const BUTTONS = 8;
-let result = null;
+const BUTTONS = 6;
+const PROMPTS = { word: "Say one of your words.", wake: "Talk as usual, and say the wake word now and then." };
 
 const percent = (confidence) => `${Math.min(99, Math.round(100 * confidence))}%`;
-const sensitivity = () => Number($("#sensitivity").value);
+const mode = () => $("#mode").value;
+const isWanted = ({ mode, best }) => mode !== "wake" || best === null || [best, ""].includes($("#wake").value);
 
-function show(heard) {
-  result = heard;
-  drawVerdict();
-  drawDetails();
+function title(sound) {
+  if (isStale(sound)) return "Trying the new model…";
+  if (isAccepted(sound)) return sound.best;
+  if (sound.mode === "wake") return sound.best === null ? "No wake word heard" : "A near miss";
+  return sound.best === null ? "No speech heard" : "Not one of my words";
 }
 
-function drawVerdict() {
-  if (!result) return fill($("#verdict"), make("p", { class: "hint" }, store.microphone === "listen" ? "Say one of your words." : ""));
-  const { best, confidence } = result;
-  const accepted = best !== null && confidence >= 1 - sensitivity() - 1e-9;
-  const title = accepted ? best : best === null ? "No speech heard" : "Not one of my words";
-  const remark = accepted ? [`${percent(confidence)} sure`] : best === null ? [] : ["The closest is ", make("bdi", {}, best)];
-  fill($("#verdict"), make("strong", { class: !accepted && "unknown", dir: "auto" }, title), make("p", { class: "hint" }, remark));
+function verdict(sound) {
+  if (!sound) return [make("p", { class: "hint" }, store.microphone === "listen" ? PROMPTS[mode()] : "")];
+  const answered = !isStale(sound) && sound.best !== null;
+  const accepted = answered && isAccepted(sound);
+  const remark = accepted ? `${percent(sound.confidence)} sure` : answered && ["The closest is ", make("bdi", {}, sound.best)];
+  return [make("strong", { class: !accepted && "unknown", dir: "auto" }, title(sound)), make("p", { class: "hint" }, remark)];
 }
 
 function ranking(entries) {
@@ -35,73 +41,131 @@ function ranking(entries) {
   return make("div", { class: "ranking" }, rows);
 }
 
-function corrections(ranked) {
-  const heard = result;
-  const fileUnder = guarded(async (word) => {
-    const { id } = await change("POST", "corrections", { sound: heard.sound, word, speaker: speaker() });
-    heard.filed = word;
-    drawDetails();
-    $("#listen").focus();
-    toast(`Filed under ${nameOf(word)}. Train again to use it.`, async () => {
-      await change("DELETE", "takes", { id });
-      heard.filed = null;
-      drawDetails();
-    });
-  });
-  if (heard.filed) return make("p", { class: "hint" }, "Filed under ", make("bdi", {}, nameOf(heard.filed)), ".");
-  const all = store.words.map(({ word }) => word).filter((word) => word !== UNKNOWN);
-  const words = [...new Set([...ranked.map(({ word }) => word).filter((word) => all.includes(word)), ...all])];
+async function fileUnder(sound, word) {
+  const query = { word: word.id, speaker: speaker(), whole: true };
+  const { takes } = await change(`Filed a sound under ${nameOf(word)}.`, "POST", "takes", query, sound.audio);
+  if (takes.length) [sound.take] = takes;
+  else toast(`${nameOf(word)} has that sound already.`);
+  redraw();
+  $("#listen").focus({ preventScroll: true });
+}
+
+function corrections(sound, ranked) {
+  const filed = filedUnder(sound);
+  if (filed) return [make("p", { class: "hint" }, "Filed under ", make("bdi", {}, nameOf(filed)), ". Train again to use it.")];
+  const all = store.words.filter(({ id }) => id !== UNKNOWN);
+  const words = [...new Set([...ranked.flatMap(({ word }) => all.filter(({ name }) => name === word)), ...all])];
   const button = (word) =>
-    make("button", { "aria-label": `File under ${nameOf(word)}`, "data-key": `file ${word}`, onclick: () => fileUnder(word) }, nameOf(word));
+    make(
+      "button",
+      { "aria-label": `File under ${nameOf(word)}`, "data-key": `file ${word.id}`, onclick: guarded(() => fileUnder(sound, word)) },
+      nameOf(word),
+    );
+  const confirm = make("button", { disabled: true, onclick: guarded(() => fileUnder(sound, wordOf(rest.value))) }, "File it");
   const rest = make(
     "select",
-    { "aria-label": "File under another word", onchange: ({ target }) => fileUnder(target.value) },
+    { "aria-label": "File under another word", onchange: () => (confirm.disabled = false) },
     make("option", { disabled: true, selected: true }, "Another word…"),
-    words.slice(BUTTONS).map((word) => make("option", { value: word }, word)),
+    wordOptions(all),
   );
   return [
     make("h3", {}, "Wrong? File it under"),
-    make("div", { class: "choices" }, words.slice(0, BUTTONS).map(button), words.length > BUTTONS && rest, button(UNKNOWN)),
+    make("div", { class: "choices" }, words.slice(0, BUTTONS).map(button), button(wordOf(UNKNOWN))),
+    words.length > BUTTONS && make("div", { class: "choices" }, rest, confirm),
   ];
 }
 
-function drawDetails() {
-  if (!result?.best) return fill($("#details"));
-  const ranked = [{ word: result.best, confidence: result.confidence }, ...result.alternatives];
-  fill($("#details"), ranking(ranked), corrections(ranked), result.shapes && drawShapes(result.shapes, result.best));
+function historyRow(sound) {
+  const { number, audio } = sound;
+  const filed = filedUnder(sound);
+  const fired = !isStale(sound) && isAccepted(sound);
+  const show = () => {
+    tried.shown = sound;
+    redraw();
+  };
+  const dismiss = guarded(() => fileUnder(sound, wordOf(UNKNOWN)));
+  return make(
+    "div",
+    { class: "row", "aria-current": sound === tried.shown },
+    iconButton(`Play sound ${number}`, "play", `replay ${number}`, ({ currentTarget }) => play(currentTarget, audio)),
+    make(
+      "button",
+      { class: `answer${fired ? "" : " unknown"}`, "data-key": `show ${number}`, onclick: show },
+      make("bdi", {}, title(sound)),
+      make("small", {}, filed ? `filed under ${nameOf(filed)}` : fired && percent(sound.confidence)),
+    ),
+    sound.mode === "wake" && fired && !filed && make("button", { "data-key": `false ${number}`, onclick: dismiss }, "False alarm"),
+  );
 }
 
-function drawUsage() {
-  const changed = sensitivity() !== 0.5;
-  $("#command").textContent = `wordshape listen my-words.wordshape${changed ? ` --sensitivity ${sensitivity()}` : ""}`;
-  $("#python").textContent = [
-    "from wordshape import Recognizer",
-    `model = Recognizer.load("my-words.wordshape")`,
-    ...(changed ? [`model.sensitivity = ${sensitivity()}`] : []),
-    `print(model.recognize("clip.wav").word)`,
-  ].join("\n");
+function drawAnswers() {
+  const { sounds, shown } = tried;
+  const facts = (sound) => sound && [sound.number, sound.model, title(sound), filedUnder(sound)?.name];
+  const answered = shown && !isStale(shown) && shown.best !== null;
+  const ranked = answered ? [{ word: shown.best, confidence: shown.confidence }, ...shown.alternatives] : [];
+  const names = store.words.map(({ id, name }) => [id, name]);
+  keep($("#verdict"), [facts(shown), !shown && [store.microphone, mode()]], () => verdict(shown));
+  keep($("#ranking"), ranked, () => [answered && ranking(ranked)]);
+  keep($("#corrections"), [shown?.number, ranked, names, shown && filedUnder(shown)?.id], () =>
+    answered || (shown?.mode === "wake" && shown.voiced) ? corrections(shown, ranked) : [],
+  );
+  keep($("#shapes"), facts(shown), () => [answered && shown.shapes && drawShapes(shown.shapes, shown.best)]);
+  // New sounds go at the end, and none comes while the pointer is there, so that no row moves away from a click.
+  const held = $("#history").matches(":hover") ? sounds.filter(({ number }) => number <= lastListed) : sounds;
+  lastListed = held.at(-1)?.number ?? 0;
+  keep($("#history"), [held.map(facts), shown?.number], () => [held.length > 0 && make("h3", {}, "Heard lately"), held.map(historyRow)]);
+}
+
+let lastListed = 0;
+
+function drawWake() {
+  const { words, notes } = store.model;
+  keep($("#wake"), words, () => [make("option", { value: "" }, "Any of the words"), words.map((word) => make("option", { value: word }, word))]);
+  const chosen = localStorage.getItem(`wake ${store.folder}`);
+  $("#wake").value = words.includes(chosen) ? chosen : "";
+  $("#wake-choice").hidden = mode() !== "wake";
+  const concerns = (note) => !$("#wake").value || note.words.some((id) => wordOf(id)?.name === $("#wake").value);
+  write($("#wake-advice"), notes.filter((note) => note.kind === "spotting" && concerns(note)).map((note) => note.text).join(" "));
 }
 
 function draw() {
   const listening = store.microphone === "listen";
-  $("#try").hidden = $("#take").hidden = !store.model;
-  $("#try-locked").hidden = $("#take-locked").hidden = Boolean(store.model);
+  $("#try").hidden = !store.model;
+  $("#try-locked").hidden = Boolean(store.model);
+  if (!store.model) return;
   $("#level").hidden = !listening;
   $("#listen").classList.toggle("live", listening);
-  fill($("#listen"), icon(listening ? "stop" : "mic"), listening ? "Stop listening" : "Listen");
-  if (!result) drawVerdict();
-  drawDetails();
-  drawUsage();
+  keep($("#listen"), listening, () => [icon(listening ? "stop" : "mic"), listening ? "Stop listening" : "Listen"]);
+  write($("#sensitivity-value"), sensitivity().toFixed(2));
+  drawWake();
+  drawAnswers();
+  tryAgain();
 }
 
-$("#listen").onclick = guarded(() => toggleMicrophone("listen", "listen", {}, show));
+const listen = () => toggleMicrophone("listen", "listen", () => ({ mode: mode() }), (answer) => isWanted(answer) && add(answer));
+
+$("#listen").onclick = guarded(listen);
 $("#try-file").onclick = guarded(async () => {
   const [file] = await chooseFiles({});
-  complain("");
-  show(await call("POST", "try", {}, file));
+  tried.shown = null;
+  redraw();
+  const answers = await call("POST", "try", { mode: mode() }, file);
+  const wanted = answers.filter(isWanted);
+  for (const answer of wanted) add(answer, !tried.shown);
+  if (!wanted.length) toast("No wake word heard.");
 });
-$("#sensitivity").oninput = () => {
-  drawVerdict();
-  drawUsage();
+$("#mode").onchange = guarded(async () => {
+  const listening = store.microphone === "listen";
+  if (listening) await stopMicrophone();
+  tried.shown = null;
+  redraw();
+  if (listening) await listen();
+});
+$("#wake").onchange = () => {
+  localStorage.setItem(`wake ${store.folder}`, $("#wake").value);
+  redraw();
 };
+$("#sensitivity").oninput = $("#history").onpointerleave = redraw;
+remember($("#mode"));
+remember($("#sensitivity"));
 onChange(draw);

@@ -1,0 +1,51 @@
+// The sounds that were tried, each with its answer, and which of them is shown in full.
+
+import { $, guarded } from "./dom.js";
+import { call, redraw, store } from "./store.js";
+
+const KEPT = 8;
+const READING_MS = 2500; // for which an answer is safe from speech that is turned away
+let serial = 0;
+
+export const tried = { sounds: [], shown: null };
+
+export const sensitivity = () => Number($("#sensitivity").value);
+export const isAccepted = ({ best, confidence }) => best !== null && confidence >= 1 - sensitivity() - 1e-9;
+export const isStale = (sound) => sound.model !== store.model?.id;
+
+/** The word that has this sound as a take now, if any. */
+export const filedUnder = ({ take }) => store.words.find(({ takes }) => takes.some(({ id }) => id === take));
+
+/** A breath or a knock does not take a word's place, and nothing does while the word is being filed. */
+function displaces(sound, shown) {
+  if (!shown || shown.best === null || filedUnder(shown)) return true;
+  if ($("#corrections").matches(":hover, :has(select:focus)")) return false;
+  if (isAccepted(sound)) return true;
+  if (!isAccepted(shown) && !shown.voiced) return true;
+  return sound.voiced && sound.mode === "word" && sound.at - shown.at > READING_MS;
+}
+
+export function add({ sound: encoded, ...answer }, chosen = false) {
+  const audio = new Blob([Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0))], { type: "audio/wav" });
+  const sound = { ...answer, audio, number: ++serial, at: Date.now() };
+  if (chosen || displaces(sound, tried.shown)) tried.shown = sound;
+  tried.sounds.push(sound);
+  if (tried.sounds.length > KEPT) {
+    const older = tried.sounds.slice(0, -1).filter((one) => one !== tried.shown);
+    tried.sounds.splice(tried.sounds.indexOf(older.find((one) => !isAccepted(one)) ?? older[0]), 1);
+  }
+  redraw();
+}
+
+/** Put each sound to the new model. */
+export const tryAgain = guarded(async () => {
+  for (const sound of tried.sounds.toReversed()) {
+    const model = store.model?.id;
+    if (!model || !isStale(sound) || sound.asked === model) continue;
+    sound.asked = model;
+    const answers = await call("POST", "try", { mode: sound.mode }, sound.audio);
+    const { sound: _, ...answer } = answers.reduce((best, one) => (one.confidence > best.confidence ? one : best));
+    Object.assign(sound, answer);
+    redraw();
+  }
+});
