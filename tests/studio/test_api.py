@@ -13,6 +13,7 @@ from support import STRANGER, WORDS, stream_of, write_wav
 
 from wordshape import read_corpus
 from wordshape.audio import RATE, wav_bytes
+from wordshape.frontend import find_utterance
 from wordshape.studio import make_app
 from wordshape.studio.access import lasting_token, opening
 from wordshape.studio.intake import Recorder
@@ -133,7 +134,7 @@ def test_a_word_said_as_the_tab_closes_is_kept(studio):
 
 @pytest.mark.parametrize(
     ("sounds", "pauses_s"),
-    [(["aiueo"] * 4, [0.7] * 4), (["aiu", "eoa"] * 4, [0.6, 1.2, 0.7, 1.3, 0.3, 1.2, 0.6, 1.2])],
+    [(["aiueo"] * 4, [0.7] * 4), (["aiu", "eoa"] * 4, [0.6, 1.6, 1.2, 1.7, 0.3, 1.6, 0.6, 1.6])],
     ids=["fluent", "halting"],
 )
 def test_a_word_said_four_times_is_four_whole_takes(tmp_path, sounds, pauses_s):
@@ -144,7 +145,7 @@ def test_a_word_said_four_times_is_four_whole_takes(tmp_path, sounds, pauses_s):
     for chunk in np.array_split(samples.astype(np.float32), 100):
         recorder.feed(chunk)
     recorder.feed(samples[:0], last=True)
-    energies = [np.sum(clip.load() ** 2) for clip in read_corpus(tmp_path)]
+    energies = [np.sum(find_utterance(clip.load()).speech ** 2) for clip in read_corpus(tmp_path)]
     whole = np.reshape([np.sum(part**2) for part in parts], (4, -1)).sum(axis=1)
     assert sorted(energies) == pytest.approx(sorted(whole), rel=0.02) and len(library.contents.takes) == 4
 

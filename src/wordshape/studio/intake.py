@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from wordshape.arrays import Floats
 from wordshape.audio import RATE
 from wordshape.corpus import UNKNOWN, Clip, Corpus
 from wordshape.errors import AudioError
-from wordshape.frontend import find_utterance
+from wordshape.frontend import HOP, find_utterance
 from wordshape.frontend.repeats import find_repeats
 from wordshape.listen import Segmenter
 from wordshape.names import MAX_CLIP_S
@@ -18,6 +20,7 @@ from wordshape.training.takes import Takes
 
 _LEAST_PAUSE_S = 0.6  # longer than a listener's, since a take that is cut in two teaches the wrong thing
 _ANY_PAUSE_S = MAX_CLIP_S
+_LONGEST_GAP = 90  # frames; training takes sounds more than a second apart for a word and a stray
 
 
 def divide(samples: Floats, word: str) -> tuple[list[Floats], list[str]]:
@@ -30,6 +33,17 @@ def divide(samples: Floats, word: str) -> tuple[list[Floats], list[str]]:
     takes = Takes(Corpus([clip]), lambda utterance: utterance.samples, False, silent)
     sounds = list(takes)
     return sounds, [note.text.replace(clip.title, "It", 1).replace("learnt", "added") for note in takes.notes]
+
+
+def _closed_up(samples: Floats) -> Floats:
+    """With any pause that training would not reach across made shorter."""
+    speech = find_utterance(samples, _ANY_PAUSE_S)
+    if speech is None or speech.loud is None:
+        return samples
+    loud = speech.first + np.flatnonzero(speech.loud[speech.first : speech.stop])
+    gaps = np.flatnonzero(np.diff(loud) > _LONGEST_GAP)
+    cuts = np.stack([loud[gaps] + _LONGEST_GAP // 2, loud[gaps + 1] - _LONGEST_GAP // 2], axis=1)
+    return np.concatenate(np.split(samples, cuts.ravel() * HOP)[::2])
 
 
 @dataclass
@@ -76,7 +90,7 @@ class Recorder:
                 parts = [one.take for one in before if one.take and one not in after and one.overlaps(said)]
                 parts = [take for take in parts if take not in replaced]
                 speaker = self._library.contents.take(parts[0]).speaker if parts else self.speaker
-                sound = self._tape.cut(said.from_s, said.to_s)
+                sound = _closed_up(self._tape.cut(said.from_s, said.to_s))
                 if takes := self._library.add_takes(self._word, speaker, [sound], instead=parts).takes:
                     said.take = takes[0]
                     added += takes

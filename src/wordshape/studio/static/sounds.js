@@ -5,7 +5,17 @@ import { call, redraw, store } from "./store.js";
 
 const KEPT = 8;
 const READING_MS = 2500; // for which an answer is safe from speech that is turned away
+const AIMING_MS = 2500;
 let serial = 0;
+let aimedAt = 0;
+
+/** Whether the user is about to click on a sound or a correction, which must then stay where they are. */
+export const isAiming = () => Date.now() - aimedAt < AIMING_MS || $("#corrections").matches(":has(select:focus)");
+
+for (const node of [$("#corrections"), $("#history")]) {
+  node.onpointermove = () => (aimedAt = Date.now());
+  node.onpointerleave = node.onclick = () => (aimedAt = 0);
+}
 
 export const tried = { sounds: [], shown: null };
 
@@ -19,7 +29,7 @@ export const filedUnder = ({ take }) => store.words.find(({ takes }) => takes.so
 /** A breath or a knock does not take a word's place, and nothing does while the word is being filed. */
 function displaces(sound, shown) {
   if (!shown || shown.best === null || filedUnder(shown)) return true;
-  if ($("#corrections").matches(":hover, :has(select:focus)")) return false;
+  if (isAiming()) return false;
   if (isAccepted(sound)) return true;
   if (!isAccepted(shown) && !shown.voiced) return true;
   return sound.voiced && sound.mode === "word" && sound.at - shown.at > READING_MS;

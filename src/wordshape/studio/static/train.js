@@ -3,6 +3,7 @@
 import { $, count, guarded, write } from "./dom.js";
 import { stopMicrophone } from "./microphone.js";
 import { UNKNOWN, call, onChange, refresh, store } from "./store.js";
+import { inTurn } from "./undo.js";
 
 const NO_DOWNLOAD =
   "The speech encoder (33 MB, needed once) could not be downloaded. Connect to the internet and press Train again, or go on without it: that works offline, but understands other voices less well.";
@@ -20,7 +21,7 @@ function summary() {
   if (training.state === "interrupted") return "The studio was stopped during training. Train again.";
   if (!taught()) return "Record or add some takes first.";
   if (!model) return training.state === "failed" ? "" : `Ready to learn ${count(taught(), "word")}.`;
-  if (!model.current) return "The takes have changed. Train again to use them.";
+  if (!model.current) return "There are changes. Train again to use them.";
   const notes = model.notes.filter((note) => note.kind !== "spotting");
   const general = notes.filter((note) => !note.words.length).map((note) => note.text);
   const flagged = notes.length > general.length ? "See the notes beside your words." : "";
@@ -57,7 +58,7 @@ function draw() {
 async function train(query) {
   if (!taught()) return;
   if (store.microphone?.startsWith("record")) await stopMicrophone();
-  store.training = await call("POST", "training", query);
+  store.training = await inTurn(() => call("POST", "training", query));
   await refresh();
 }
 

@@ -6,9 +6,11 @@ import { wordOptions } from "./move.js";
 import { play } from "./player.js";
 import { speaker } from "./record.js";
 import { drawShapes } from "./shape.js";
-import { add, filedUnder, isAccepted, isStale, sensitivity, tried, tryAgain } from "./sounds.js";
+import { add, filedUnder, isAccepted, isAiming, isStale, sensitivity, tried, tryAgain } from "./sounds.js";
 import { UNKNOWN, call, nameOf, onChange, redraw, remember, store, wordOf } from "./store.js";
 import { change } from "./undo.js";
+
+let lastListed = 0;
 
 const BUTTONS = 6;
 const PROMPTS = { word: "Say one of your words.", wake: "Talk as usual, and say the wake word now and then." };
@@ -110,13 +112,10 @@ function drawAnswers() {
     answered || (shown?.mode === "wake" && shown.voiced) ? corrections(shown, ranked) : [],
   );
   keep($("#shapes"), facts(shown), () => [answered && shown.shapes && drawShapes(shown.shapes, shown.best)]);
-  // New sounds go at the end, and none comes while the pointer is there, so that no row moves away from a click.
-  const held = $("#history").matches(":hover") ? sounds.filter(({ number }) => number <= lastListed) : sounds;
+  const held = isAiming() ? sounds.filter(({ number }) => number <= lastListed) : sounds;
   lastListed = held.at(-1)?.number ?? 0;
-  keep($("#history"), [held.map(facts), shown?.number], () => [held.length > 0 && make("h3", {}, "Heard lately"), held.map(historyRow)]);
+  keep($("#history"), [held.map(facts), shown?.number], () => [held.length > 0 && make("h3", {}, "Heard lately"), held.map(historyRow).reverse()]);
 }
-
-let lastListed = 0;
 
 function drawWake() {
   const { words, notes } = store.model;
@@ -165,7 +164,7 @@ $("#wake").onchange = () => {
   localStorage.setItem(`wake ${store.folder}`, $("#wake").value);
   redraw();
 };
-$("#sensitivity").oninput = $("#history").onpointerleave = redraw;
+$("#sensitivity").oninput = redraw;
 remember($("#mode"));
 remember($("#sensitivity"));
 onChange(draw);

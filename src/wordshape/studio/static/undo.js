@@ -8,7 +8,8 @@ let queue = Promise.resolve();
 
 const isEmpty = ({ words, takes }) => !Object.keys(words).length && !Object.keys(takes).length;
 
-function inTurn(work) {
+/** After every change that was asked for before it. */
+export function inTurn(work) {
   const done = queue.then(work);
   queue = done.catch(() => {});
   return done;
@@ -19,7 +20,7 @@ function draw() {
   write($("#last-change span"), steps.at(-1)?.text ?? "");
 }
 
-/** One thing to undo. It may grow, as an upload does, until `stop` resolves. */
+/** One thing to undo. It may grow, as an upload does, until `stop` resolves. `onPassed` hears when it is no longer the last. */
 export class Step {
   back = { words: {}, takes: {} };
 
@@ -31,7 +32,10 @@ export class Step {
     Object.assign(this.back.words, words);
     Object.assign(this.back.takes, takes);
     this.text = text;
-    if (!steps.includes(this) && !isEmpty(this.back) && !this.undone) steps.push(this);
+    if (!steps.includes(this) && !isEmpty(this.back) && !this.undone) {
+      steps.at(-1)?.onPassed?.();
+      steps.push(this);
+    }
     draw();
   }
 }
@@ -63,7 +67,7 @@ export const undo = (chosen) =>
       complain(`That could not be undone. ${error.message}`);
     }
     step.undone = true;
-    step.onUndone?.();
+    step.onPassed?.();
     steps.splice(steps.indexOf(step), 1);
     draw();
     await refresh();

@@ -78,10 +78,10 @@ export async function uploadTree(entries, { word, holdsWords = false, sure = fal
   );
   if (!lone || step.undone || !Object.keys(step.back.takes).length) return;
   const names = inner.slice(0, 3).join(", ") + (inner.length > 3 ? "…" : "");
-  write($("#reading p"), wrapped ? `The folders in ${tops[0]} (${names}) were added as words.` : `${tops[0]} was added as one word, with its folders (${names}) as speakers.`);
+  write($("#reading p"), wrapped ? `The folders in “${tops[0]}” (${names}) were added as words.` : `“${tops[0]}” was added as one word, with its folders (${names}) as speakers.`);
   write($("#read-again"), wrapped ? `No, they are speakers of ${tops[0]}` : "No, they are words");
   $("#reading").hidden = false;
-  step.onUndone = () => ($("#reading").hidden = true);
+  step.onPassed = () => ($("#reading").hidden = true);
   $("#read-again").onclick = guarded(async () => {
     await undo(step);
     await uploadTree(entries, { holdsWords: !wrapped, sure: true });
