@@ -19,7 +19,7 @@ from wordshape.parallel import spread
 from wordshape.training import TUNINGS
 from wordshape.training.patterns import traits
 
-FALSE_AN_HOUR = 0.1
+FALSE_AN_HOUR = 0.03  # in this talk. The space was fitted on it, so other talk gives several times as many.
 N_HIGHEST = 5
 
 
@@ -62,7 +62,10 @@ def fit(frontend, talk, draws):
         return traits(front.space, states), chance_scores(recognizer, points, background).mean()
 
     rows, levels = zip(*spread(observe, draws), strict=True)
-    table, bars = np.array([list(row.values()) for row in rows]), levels + spotting.spread * np.log(rate / FALSE_AN_HOUR)
+    table, bars = (
+        np.array([list(row.values()) for row in rows]),
+        levels + spotting.spread * np.log(rate / FALSE_AN_HOUR),
+    )
     slopes = np.linalg.lstsq(table, bars)[0]
     print(f"{frontend}: the bars vary by {bars.std():.3f}, and by {(table @ slopes - bars).std():.3f} around the fit")
     save_fitted(frontend, "bars", dict(zip(rows[0], slopes.round(3).tolist(), strict=True)))
