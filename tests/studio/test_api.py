@@ -1,6 +1,7 @@
 import mimetypes
 import queue
 import stat
+import time
 import webbrowser
 from pathlib import Path
 from urllib.request import urlopen
@@ -16,8 +17,10 @@ from wordshape.audio import RATE, wav_bytes
 from wordshape.frontend import find_utterance
 from wordshape.studio import make_app
 from wordshape.studio.access import lasting_token, opening
+from wordshape.studio.contents import Edit
 from wordshape.studio.intake import Recorder
 from wordshape.studio.library import Library
+from wordshape.studio.trainer import Trainer
 from wordshape.synth import speak
 
 CLIP = wav_bytes(speak("aiueo", STRANGER))
@@ -122,6 +125,21 @@ def test_an_upload_is_divided_and_checked_as_in_training_and_added_once(studio):
     )
     assert len(first["takes"]) == 3 and "3 times" in first["remarks"][0]
     assert again["takes"] == [] and "silent" in silence["error"] and contents(studio)["go"] == 3
+
+
+def test_advice_on_wake_words_and_on_takes_follows_them_through_a_rename(tmp_path):
+    write_wav(tmp_path / "a/1.wav", speak("a", STRANGER))
+    write_wav(tmp_path / "a/2.wav", np.zeros(RATE))
+    library = Library(tmp_path)
+    trainer, word, (_, silence) = Trainer(library, "mfcc", None), library.contents.named("a"), library.clips()
+    trainer.start(None)
+    while trainer.status["state"] == "running":
+        time.sleep(0.05)
+    library.edit(Edit({word: {"name": "b"}}))
+    notes = Trainer(library := Library(tmp_path), "mfcc", None).describe()["notes"]
+    about = {note["kind"]: (note["words"], note["take"]) for note in notes}
+    assert about == {"silent": ([word], silence), "spotting": ([word], None)}
+    assert library.clip(silence).name == str(tmp_path / "b/2.wav")
 
 
 def test_a_word_said_as_the_tab_closes_is_kept(studio):

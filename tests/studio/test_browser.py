@@ -19,6 +19,7 @@ from support import STRANGER, TEACHERS, UNTAUGHT, WORDS, labels, require, servin
 from wordshape import Recognizer
 from wordshape.audio import RATE, wav_bytes
 from wordshape.synth import speak
+from wordshape.synth.typed import pronounce
 
 FIRST, SECOND, THIRD, _ = WORDS
 
@@ -338,3 +339,22 @@ def test_a_first_download_that_hangs_and_then_fails_shows_a_way_on(page, folder,
             expect(page.get_by_text("It is downloading the speech encoder")).to_be_visible()
             button(page, "Train without the download").click()
             expect(page.get_by_text("Trained on 3 words")).to_be_visible()
+
+
+def test_a_word_with_no_takes_is_taught_by_its_spelling(page, tmp_path):
+    require(shutil.which("espeak-ng"), "espeak-ng is not installed")
+    with running(tmp_path / "studio") as link:
+        page.goto(link)
+        add_word(page, "свет")
+        button(page, "teach it by its spelling").click()
+        expect(card(page, "свет")).to_contain_text("cannot read the letters")
+        card(page, "свет").get_by_label("Language").select_option("de")
+        card(page, "свет").get_by_label("Said as").fill("Licht an")
+        button(page, "Hear it").click()
+        expect(card(page, "свет")).to_contain_text("ç")
+        look(page, "typed")
+        button(page, "Train").click()
+        choose(page, "Try a file", write_wav(tmp_path / "said.wav", pronounce("Licht an", "de").samples))
+        expect(page.locator("#verdict strong")).to_have_text("свет")
+        button(page, "Undo").click()
+        expect(page.get_by_text("out of date")).to_have_count(2)

@@ -184,6 +184,13 @@ def test_recorded_words_that_look_like_splits_are_words(tmp_path):
     assert shown(Library(tmp_path)) == [(1, "test", "Me"), (2, "train", "Me")]
 
 
+def test_takes_that_the_first_studio_saved_beside_a_manifest_are_listed_at_the_next_change(tmp_path):
+    listed(tmp_path)
+    write_wav(tmp_path / "up/Me/20270102-153000-123456-9f3a.wav", sound(4))
+    Library(tmp_path).add_word("down")
+    assert labels(tmp_path)[-1] == ("up", "Me")
+
+
 def test_an_emptied_trash_is_no_longer_offered(tmp_path):
     per_word(tmp_path)
     library = Library(tmp_path)

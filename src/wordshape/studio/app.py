@@ -26,6 +26,7 @@ from wordshape.studio.layouts import Locked
 from wordshape.studio.library import Added, Library
 from wordshape.studio.trainer import Trainer
 from wordshape.studio.trying import Hearing, Mode, try_clip
+from wordshape.synth.typed import languages, pronounce
 from wordshape.text import visible
 
 _NOTHING = np.empty(0, np.float32)
@@ -68,6 +69,7 @@ def make_app(folder: Path, frontend: str | None = None, encoder: Path | None = N
     app.add_middleware(Guard)
     _add_state(app, library, trainer)
     _add_teaching(app, library)
+    _add_spelling(app)
     _add_recording(app, library)
     _add_trying(app, library, trainer)
     app.mount("/", _Page(packages=[("wordshape.studio", "static")], html=True))
@@ -81,11 +83,11 @@ def _add_state(app: FastAPI, library: Library, trainer: Trainer) -> None:
         return {"training": trainer.status, "revision": f"{library.revision} {trainer.model_id}"}
 
     @app.get("/api/state")
-    async def state() -> Response:
-        return Response(await asyncio.to_thread(describe, await pulse()), media_type="application/json")
+    async def state(afresh: bool = True) -> Response:
+        return Response(await asyncio.to_thread(describe, await pulse(), afresh), media_type="application/json")
 
-    def describe(beat: dict[str, Any]) -> str:
-        contents = library.read()
+    def describe(beat: dict[str, Any], afresh: bool) -> str:
+        contents = library.read() if afresh else library.contents
         words = {key: {"id": key, **vars(word), "takes": [], "deleted": []} for key, word in contents.words.items()}
         for key, take in contents.takes.items():
             words[take.word]["deleted" if take.deleted else "takes"].append({"id": key, "speaker": take.speaker})
@@ -142,6 +144,17 @@ def _add_teaching(app: FastAPI, library: Library) -> None:
         contents = library.contents
         known = {key: contents.takes[key] for key in takes if key in contents.takes}
         return {key: pictures.waveform(contents.clip(library.folder, take)) for key, take in known.items()}
+
+
+def _add_spelling(app: FastAPI) -> None:
+    @app.get("/api/languages")
+    def list_languages() -> dict[str, str]:
+        return languages()
+
+    @app.get("/api/pronunciation")
+    def say(spelling: str, language: str) -> dict[str, str]:
+        said = pronounce(spelling, language)
+        return {"phonemes": said.phonemes, "sound": pictures.playable(said.samples)}
 
 
 def _add_recording(app: FastAPI, library: Library) -> None:

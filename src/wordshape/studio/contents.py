@@ -19,6 +19,8 @@ _LONGEST_NAME = 240  # bytes; most file systems allow 255
 class Word:
     name: str
     removed: bool = False
+    language: str = ""  # with one, it is taught by its spelling, beside any takes
+    spelling: str = ""  # if that is not its name
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,9 @@ class Contents:
 
     def kept_takes(self) -> dict[str, Take]:
         return {key: take for key, take in self.takes.items() if self.is_kept(take)}
+
+    def typed_words(self) -> list[Word]:
+        return [word for word in self.kept_words().values() if word.language]
 
     def word(self, key: str) -> Word:
         if key not in self.words or self.words[key].removed:
@@ -144,7 +149,7 @@ class Contents:
 
 
 # What an edit may set.
-WORD_FIELDS = {"name": str, "removed": bool}
+WORD_FIELDS = {"name": str, "removed": bool, "language": str, "spelling": str}
 TAKE_FIELDS = {"word": str, "speaker": str, "deleted": bool}
 
 

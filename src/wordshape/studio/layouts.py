@@ -17,6 +17,8 @@ from wordshape.studio.contents import Contents, Take
 from wordshape.studio.disk import OUR_NAME, PRIVATE, TRASH, Change, fresh_bin, fresh_name, out_of_trash, relative
 from wordshape.tables import unguarded
 
+_ADDED = "added"  # the folder for new takes, beside a manifest
+
 
 @dataclass
 class Folders:
@@ -109,7 +111,7 @@ class Manifest:
     def write(self, change: Change, before: Contents, new: dict[str, bytes]) -> "Manifest":
         after = change.contents
         for key, data in new.items():
-            after.takes[key] = take = replace(after.takes[key], file=f"added/{after.takes[key].file}")
+            after.takes[key] = take = replace(after.takes[key], file=f"{_ADDED}/{after.takes[key].file}")
             change.create(take.file, data)
         for key in after.kept_takes():
             if (take := after.takes[key]).file.startswith(TRASH):
@@ -172,7 +174,8 @@ def read_folder(folder: Path, manifest: str) -> tuple[list[Clip], Layout]:
     if not clips and manifest and (folder / manifest).is_file():
         sources[str(folder / manifest)] = 0
     if sources:
-        return clips, _listed_in([Path(source) for source in sources], folder, clips)
+        layout = _listed_in([Path(source) for source in sources], folder, clips)
+        return [_adopted(folder, clip) for clip in clips] if isinstance(layout, Manifest) else clips, layout
     plain = (clip_in_folders(folder, Path(clip.name)) for clip in clips)
     if all((one.word, one.speaker) == (clip.word, clip.speaker) for one, clip in zip(plain, clips, strict=True)):
         return clips, Folders(folder)
@@ -183,6 +186,13 @@ def _our_own(folder: Path) -> list[Clip]:
     """If the studio saved every file, their folders are words, whatever else they look like."""
     files = list_files(folder)
     return [clip_in_folders(folder, file) for file in files] * all(OUR_NAME.fullmatch(file.name) for file in files)
+
+
+def _adopted(folder: Path, clip: Clip) -> Clip:
+    """The first studio saved takes in folders even beside a manifest. The next change lists them."""
+    file = Path(clip.name)
+    ours = not clip.origin and OUR_NAME.fullmatch(file.name) and file.parent != folder / _ADDED
+    return clip_in_folders(folder, file) if ours else clip
 
 
 def _listed_in(sources: list[Path], folder: Path, clips: list[Clip]) -> Manifest | Locked:

@@ -1,5 +1,6 @@
 """The numbers behind the page's drawings: waveforms, and a sound's shape over its word's."""
 
+import base64
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from wordshape.arrays import Floats
-from wordshape.audio import RATE
+from wordshape.audio import RATE, wav_bytes
 from wordshape.corpus import Clip
 from wordshape.errors import AudioError
 from wordshape.shapes import shape_of
@@ -28,6 +29,11 @@ def waveform(clip: Clip) -> dict[str, Any]:
     if clip.problem:
         return {"seconds": 0, "peaks": [], "problem": visible(clip.problem)}
     return _waveform(*_source(clip))
+
+
+def playable(samples: Floats) -> str:
+    """A WAV file that fits in JSON."""
+    return base64.b64encode(wav_bytes(samples)).decode()
 
 
 def shapes(samples: Floats, takes: list[Clip]) -> dict[str, Any] | None:

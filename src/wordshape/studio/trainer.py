@@ -22,6 +22,7 @@ from wordshape.parallel import Progress
 from wordshape.recognizer import Note, Recognizer
 from wordshape.studio.disk import relative, stamp_of
 from wordshape.studio.library import Library
+from wordshape.synth.typed import typed_corpus
 from wordshape.training import SoundCache
 
 FORMAT_VERSION = 2
@@ -123,10 +124,13 @@ class Trainer:
                 tell({"state": "failed", "error": str(error), "download": download})
 
     def _fit(self, recognizer: Recognizer, progress: Progress) -> None:
-        self._library.read()
+        typed = self._library.read().typed_words()
         clips, word_ids = self._library.clips(), self._word_ids()
         fingerprint = self._fingerprint(clips)
-        recognizer.fit(Corpus(clips.values()), skip_bad=True, progress=progress, cache=self._cache)
+        corpus = Corpus(clips.values())
+        for language in sorted({word.language for word in typed}):
+            corpus += typed_corpus({w.name: w.spelling or w.name for w in typed if w.language == language}, language)
+        recognizer.fit(corpus, skip_bad=True, progress=progress, cache=self._cache)
         notes = [
             {
                 "kind": note.kind,
@@ -161,12 +165,14 @@ class Trainer:
         return quote_from_bytes(os.fsencode(relative(self._library.folder, Path(clip.name))))
 
     def _fingerprint(self, clips: dict[str, Clip]) -> str:
-        """Of each take's file and size, and of its labels where its folders do not give them."""
+        """Of all that a model depends on. A take's path stands for its labels, where its folders give them."""
         digest = hashlib.sha256()
         for clip in clips.values():
             if stamp := stamp_of(Path(clip.name)):
                 labels, plain = _labels(clip), _labels(clip_in_folders(self._library.folder, Path(clip.name)))
                 digest.update(f"{self._path(clip)} {stamp[1]}{labels if labels != plain else ''}\n".encode())
+        for word in self._library.contents.typed_words():
+            digest.update(f"{word.name!r} {word.spelling!r} {word.language!r}\n".encode())
         return digest.hexdigest()
 
 

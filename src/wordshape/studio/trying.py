@@ -1,13 +1,12 @@
 """Trying the model. Each answer carries its own sound, so that the page can play it, file it and try it again."""
 
-import base64
 from enum import StrEnum
 from typing import Any
 
 import numpy as np
 
 from wordshape.arrays import Floats
-from wordshape.audio import RATE, wav_bytes
+from wordshape.audio import RATE
 from wordshape.listen import Listener, Spotter
 from wordshape.names import NEAR_MISS
 from wordshape.recognizer import Result
@@ -70,7 +69,7 @@ def _answer(library: Library, model: Model, mode: Mode, result: Result, samples:
     return result.to_json() | {
         "model": model.id,
         "mode": mode,
-        "sound": base64.b64encode(wav_bytes(samples)).decode(),
+        "sound": pictures.playable(samples),
         "voiced": _is_voiced(samples),
         "shapes": pictures.shapes(samples, list(library.clips(word).values())) if word else None,
     }

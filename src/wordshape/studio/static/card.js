@@ -5,6 +5,7 @@ import { stopMicrophone } from "./microphone.js";
 import { askWhereTo } from "./move.js";
 import { playing } from "./player.js";
 import { isRecording, record } from "./record.js";
+import { Spelling } from "./spelling.js";
 import { UNKNOWN, call, nameOf, redraw, store } from "./store.js";
 import { edit } from "./undo.js";
 import { acceptDrops, upload } from "./uploads.js";
@@ -41,8 +42,9 @@ export class Card {
     this.bin = id !== UNKNOWN && iconButton("", "bin", `remove ${id}`, () => this.remove());
     this.meter = make("meter", { "aria-label": "Microphone level" });
     this.body = make("div");
+    this.spelling = new Spelling();
     const row = make("div", { class: "row" }, this.toggle, this.name, this.tally, this.record, this.files, this.bin);
-    this.node = acceptDrops(make("article", { class: "card word" }, row, this.meter, this.body), id);
+    this.node = acceptDrops(make("article", { class: "card word" }, row, this.meter, this.body, this.spelling.node), id);
   }
 
   show(open) {
@@ -97,10 +99,11 @@ export class Card {
     label(this.record, `${recording ? "Stop" : "Record"} ${name}`);
     this.record.classList.toggle("live", recording);
     keep(this.record, recording, () => [icon(recording ? "stop" : "mic"), recording ? "Stop" : "Record"]);
-    write(this.tally, [count(takes.length, "take"), notes.length && count(notes.length, "note")].filter(Boolean).join(", "));
+    write(this.tally, [word.language && !takes.length ? "typed" : count(takes.length, "take"), notes.length && count(notes.length, "note")].filter(Boolean).join(", "));
     this.tally.classList.toggle("noted", notes.length > 0);
     this.meter.hidden = !recording;
     this.body.hidden = !this.open;
+    this.spelling.draw(word, this.open && !recording);
     if (this.open) this.drawTakes(notes, recording, speakers);
   }
 
@@ -166,8 +169,8 @@ function takeItem(word, take, neighbour) {
   );
 }
 
-function hint({ id, takes }, recording) {
+function hint({ id, takes, language }, recording) {
   if (recording) return id === UNKNOWN ? "Listening. Say or do things that it should ignore." : "Listening. Say it, pause, and say it again.";
   if (id === UNKNOWN) return takes.length ? "" : "Optional: other words and noises that it mistakes for yours.";
-  return takes.length < 3 ? "Three takes are a good start, and more voices are better." : "";
+  return takes.length < 3 && !language ? "Three takes are a good start, and more voices are better." : "";
 }

@@ -1,5 +1,5 @@
 import { $, complain, guarded } from "./dom.js";
-import { follow, refresh } from "./store.js";
+import { follow, refresh, store } from "./store.js";
 import "./teach.js";
 import "./trash.js";
 import "./train.js";
@@ -20,7 +20,7 @@ document.addEventListener(
   { capture: true },
 );
 // The folder may have been changed by another program.
-document.addEventListener("visibilitychange", guarded(() => document.hidden || refresh()));
+window.onfocus = guarded(() => store.folder && refresh(true));
 $("#find-link").onsubmit = (event) => {
   event.preventDefault();
   location.search = new URLSearchParams({ token: $("#link").value.trim().split("token=").pop() });

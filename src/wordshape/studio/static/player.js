@@ -6,6 +6,8 @@ const player = new Audio();
 
 export const isPlaying = () => !player.paused && !player.error;
 
+export const decoded = (text) => new Blob([Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0))], { type: "audio/wav" });
+
 export function play(button, sound) {
   player.onended?.();
   URL.revokeObjectURL(player.src);

@@ -1,6 +1,7 @@
 // The sounds that were tried, each with its answer, and which of them is shown in full.
 
 import { $, guarded } from "./dom.js";
+import { decoded } from "./player.js";
 import { call, redraw, store } from "./store.js";
 
 const KEPT = 8;
@@ -36,8 +37,7 @@ function displaces(sound, shown) {
 }
 
 export function add({ sound: encoded, ...answer }, chosen = false) {
-  const audio = new Blob([Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0))], { type: "audio/wav" });
-  const sound = { ...answer, audio, number: ++serial, at: Date.now() };
+  const sound = { ...answer, audio: decoded(encoded), number: ++serial, at: Date.now() };
   if (chosen || displaces(sound, tried.shown)) tried.shown = sound;
   tried.sounds.push(sound);
   if (tried.sounds.length > KEPT) {

@@ -58,9 +58,10 @@ export async function request(method, path, query = {}, body = undefined) {
 
 export const call = async (...given) => (await request(...given)).json();
 
-export async function refresh() {
+/** `afresh` has the studio read its folder again, which is slow for a large one. */
+export async function refresh(afresh = !store.folder) {
   const asked = ++latest;
-  const state = await call("GET", "state");
+  const state = await call("GET", "state", { afresh });
   if (asked !== latest) return;
   if (store.folder && store.folder !== state.folder) return location.reload();
   const words = state.words.filter((word) => !word.removed).sort((a, b) => (a.id === UNKNOWN) - (b.id === UNKNOWN));

@@ -13,13 +13,13 @@ const PATIENCE_MS = 3000;
 
 let waitingSince = null;
 
-const taught = () => store.words.filter(({ id, takes }) => id !== UNKNOWN && takes.length).length;
+const taught = () => store.words.filter(({ id, takes, language }) => id !== UNKNOWN && (takes.length || language)).length;
 
 function summary() {
   const { model, training } = store;
   if (training.state === "running") return `${training.stage}…`;
   if (training.state === "interrupted") return "The studio was stopped during training. Train again.";
-  if (!taught()) return "Record or add some takes first.";
+  if (!taught()) return "Teach it a word first.";
   if (!model) return training.state === "failed" ? "" : `Ready to learn ${count(taught(), "word")}.`;
   if (!model.current) return "There are changes. Train again to use them.";
   const notes = model.notes.filter((note) => note.kind !== "spotting");

@@ -47,7 +47,7 @@ for (const button of document.querySelectorAll("[data-copy]")) {
     toast("Copied.");
   });
 }
-$("#download").onclick = guarded(async (event) => {
+$("#save").onclick = guarded(async (event) => {
   event.preventDefault(); // a link cannot carry the token
   const href = URL.createObjectURL(await (await request("GET", "model")).blob());
   make("a", { href, download: FILE }).click();
