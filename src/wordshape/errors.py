@@ -32,6 +32,10 @@ class CorpusError(InputError):
         return cls(*problems, f"Mend the {count} above, or go on without those rows with --skip-bad.")
 
 
+class GrammarError(InputError):
+    """Sentence templates that are malformed, too large, or use a word that was not taught."""
+
+
 class ModelError(InputError):
     """A model file that is damaged, too new, or not a model."""
 

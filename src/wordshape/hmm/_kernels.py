@@ -237,3 +237,57 @@ def trace_states(scores: Floats, totals: Floats, costs: Floats, row: int, first:
                 best, length, gains[s - first] = total, d, gain
         row = max(row - length, 1)
     return gains
+
+
+@kernel
+def best_route(
+    scores: Floats, pauses: Floats, arcs: Ints, firsts: Ints, sizes: Ints, costs: Floats
+) -> tuple[float, Ints]:
+    """Token passing. Each arc has its own copy of its model's states; a node remembers how it was reached at each step.
+
+    Gives the best score at the last node, and the arc, first step and stop of each model on the way there.
+    """
+    n_steps, n_nodes = len(scores), arcs[:, :2].max() + 1
+    entering, stay, skip = costs[0], costs[1], costs[2]
+    spoken, empty = np.flatnonzero(arcs[:, 2] >= 0), np.flatnonzero(arcs[:, 2] < 0)
+    # Two places before each copy hold its entry: the source's score, and a state that is never reached.
+    places = np.zeros(len(spoken) + 1, np.int64)
+    places[1:] = np.cumsum(sizes[arcs[spoken, 2]] + 2)
+    tokens, began = np.full(places[-1], NEVER, np.float32), np.zeros(places[-1], np.int32)
+    came, since = np.full((n_steps + 1, n_nodes), -1, np.int32), np.zeros((n_steps + 1, n_nodes), np.int32)
+    nodes = np.full(n_nodes, NEVER, np.float32)
+    nodes[0] = 0
+    for t in range(n_steps + 1):
+        if t:
+            before = nodes.copy()
+            nodes += pauses[t - 1]
+            for i, arc in enumerate(spoken):
+                entry, last, model = places[i] + 1, places[i + 1] - 1, arcs[arc, 2]
+                tokens[entry], began[entry] = before[arcs[arc, 0]] - entering, t - 1
+                for s in range(last, entry, -1):
+                    best, start = tokens[s] - stay, began[s]
+                    if tokens[s - 1] > best:
+                        best, start = tokens[s - 1], began[s - 1]
+                    if tokens[s - 2] - skip > best:
+                        best, start = tokens[s - 2] - skip, began[s - 2]
+                    tokens[s], began[s] = best + scores[t - 1, firsts[model] + s - entry - 1], start
+                best, start, target = tokens[last], began[last], arcs[arc, 1]
+                if last - 1 > entry and tokens[last - 1] - skip > best:
+                    best, start = tokens[last - 1] - skip, began[last - 1]
+                if best > nodes[target]:
+                    nodes[target], came[t, target], since[t, target] = best, arc, start
+        for arc in empty:
+            source, target = arcs[arc, 0], arcs[arc, 1]
+            if nodes[source] > nodes[target]:
+                nodes[target], came[t, target], since[t, target] = nodes[source], arc, t
+    visits, n_visits, node, t = np.empty((n_steps, 3), np.int64), 0, n_nodes - 1, n_steps
+    while t > 0 and nodes[-1] > NEVER / 2:
+        arc = came[t, node]
+        if arc < 0:
+            t -= 1
+            continue
+        if arcs[arc, 2] >= 0:
+            n_visits += 1
+            visits[-n_visits, 0], visits[-n_visits, 1], visits[-n_visits, 2] = arc, since[t, node], t
+        t, node = since[t, node], arcs[arc, 0]
+    return nodes[-1], visits[n_steps - n_visits :]
