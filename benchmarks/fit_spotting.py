@@ -62,7 +62,10 @@ def fit(frontend, talk, draws):
         return traits(front.space, states), chance_scores(recognizer, points, background).mean()
 
     rows, levels = zip(*spread(observe, draws), strict=True)
-    table, bars = np.array([list(row.values()) for row in rows]), levels + spotting.spread * np.log(rate / FALSE_AN_HOUR)
+    table, bars = (
+        np.array([list(row.values()) for row in rows]),
+        levels + spotting.spread * np.log(rate / FALSE_AN_HOUR),
+    )
     slopes = np.linalg.lstsq(table, bars)[0]
     print(f"{frontend}: the bars vary by {bars.std():.3f}, and by {(table @ slopes - bars).std():.3f} around the fit")
     save_fitted(frontend, "bars", dict(zip(rows[0], slopes.round(3).tolist(), strict=True)))

@@ -10,7 +10,7 @@ import numpy as np
 from scenes import read_long
 
 from wordshape import Listener, Recognizer, read_corpus
-from wordshape.audio import RATE, Converter, decode_stream
+from wordshape.audio import RATE
 
 
 def splice(clips, rng):

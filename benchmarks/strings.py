@@ -27,13 +27,13 @@ def splice(parts, rng):
         part = part / part.std() * 10 ** rng.normal(-1.5, 0.1)
         if fluent and rng.random() < 0.85:
             loud = np.flatnonzero(np.abs(part) > 0.08 * np.abs(part).max())
-            part = part[max(loud[0] - 500, 0) : loud[-1] + 300]
-            fade = np.linspace(0, 1, rng.integers(100, 700), dtype=np.float32)
+            part = part[max(loud[0] - rng.integers(1000), 0) : loud[-1] + rng.integers(600)]
+            fade = np.linspace(0, 1, min(rng.integers(100, 700), len(part)), dtype=np.float32)
             joined[-len(fade) :] = joined[-len(fade) :] * fade[::-1] + part[: len(fade)] * fade
             joined = np.concatenate([joined, part[len(fade) :]])
         else:
             joined = np.concatenate([joined, np.zeros(rng.integers(5000), np.float32), part])
-    joined = hurry(np.pad(joined, (0, 4000)), rng.uniform(1, 1.5) if fluent else 1)
+    joined = hurry(np.pad(joined, (0, 4000)), rng.uniform(1, 1.9) if fluent else 1)
     return soxr.resample(joined, RATE * rng.uniform(0.93, 1.15), RATE)
 
 
@@ -51,6 +51,8 @@ def hurry(samples, pace, size=400, reach=100):
 def texts(taught, others, rng):
     for _ in range(N_STRINGS):
         words = list(rng.choice(taught, rng.integers(1, 8)))
+        for place in np.flatnonzero(rng.random(len(words) - 1) < 0.1):
+            words[place + 1] = words[place]
         if rng.random() < 0.25:
             words[rng.integers(len(words))] = rng.choice(others)
         yield words
@@ -85,7 +87,12 @@ def synthetic_draw(rng):
     language, names, numbers = rng.choice(LANGUAGES), rng.permutation(voices()), rng.permutation(13).astype(str)
     takes = [Clip(say(word, f"{language}+{name}", rng), word) for word in numbers[:10] for name in names[:3]]
     strings = [
-        (somewhere(hurry(say("  ".join(text), f"{language}+{rng.choice(names[3:])}", rng), 1.2), rng), text)
+        (
+            somewhere(
+                hurry(say("  ".join(text), f"{language}+{rng.choice(names[3:])}", rng), rng.uniform(1, 1.7)), rng
+            ),
+            text,
+        )
         for text in texts(numbers[:10], numbers[10:], rng)
     ]
     return Draw(Corpus(takes), strings)

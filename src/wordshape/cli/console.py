@@ -52,7 +52,8 @@ def describe(result: "Result") -> list[str]:
     if result.best is None:
         return ["(no speech)"]
     heard = result.word or f"(unknown; closest is {result.best})"
-    return [heard, f"{result.confidence:.2f}"]
+    slots = [f"{name}={value}" for name, value in result.slots.items()]
+    return [heard, f"{result.confidence:.2f}", *([result.intent or "", *slots] if result.intent or slots else [])]
 
 
 def rate(percent: float | None) -> str:

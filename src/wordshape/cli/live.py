@@ -13,7 +13,7 @@ from typer import Argument, Exit, Option
 from wordshape.cli import options
 from wordshape.cli.console import describe, level_meter, remark, say, say_json, table
 from wordshape.errors import AudioError, SettingError
-from wordshape.names import NEAR_MISS, PAUSE_S, SENSITIVITY, LabelFormat
+from wordshape.names import MAX_PAUSE_S, MIN_PAUSE_S, NEAR_MISS, SENSITIVITY, LabelFormat
 
 if TYPE_CHECKING:
     from wordshape.arrays import Floats
@@ -33,12 +33,17 @@ def listen(
     model: options.Model,
     input: Annotated[str | None, Option(metavar="FILE|-", help="A recording of any length, or - for a pipe.")] = None,
     spot: Annotated[bool, Option("--spot", help="Hear the words in the middle of talk, as wake words.")] = False,
+    sequence: options.Sequence = False,
+    grammar: options.Grammar = None,
     json: options.Json = False,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Also write .csv, .txt (Audacity) or .TextGrid.")
     ] = None,
     unknown: Annotated[bool, Option("--unknown", help="Also report the sounds that are turned away.")] = False,
-    pause: Annotated[float, Option(min=0.1, max=5, help="Seconds of quiet that end a word.")] = PAUSE_S,
+    pause: Annotated[
+        float | None,
+        Option(min=MIN_PAUSE_S, max=MAX_PAUSE_S, help="Seconds of quiet that end a word. The model has its own."),
+    ] = None,
     sensitivity: options.Sensitivity = SENSITIVITY,
     device: Annotated[str | None, Option(help="A microphone's number, or part of its name.")] = None,
     list_devices: Annotated[
@@ -54,6 +59,8 @@ def listen(
         raise SettingError(f'"{output}" must end in .csv, .txt or .TextGrid, which chooses the format.')
     if output and output.exists():  # labels are often corrected by hand afterwards
         raise SettingError(f'"{output}" already exists. Move it away, or name another file.')
+    if spot and (sequence or grammar):
+        raise SettingError("--spot hears single words, so it does not go with --sequence or --grammar.")
     if raw_rate and input != "-":
         raise SettingError("--raw-rate goes with --input -.")
     if raw_rate and (channel or 1) > 1:
@@ -61,9 +68,8 @@ def listen(
     from wordshape.audio import other_channels
     from wordshape.listen import Listener, Spotter
     from wordshape.listen.labels import LabelLog
-    from wordshape.recognizer import Recognizer
 
-    recognizer = Recognizer.load(model, encoder=encoder, sensitivity=sensitivity)
+    recognizer = options.load_model(model, encoder, sensitivity, sequence, grammar)
     if spot:
         recognizer.running()  # a model that cannot is refused before the microphone opens
     recognizer.warm_up()
@@ -82,7 +88,8 @@ def listen(
                 if result.word is None and not unknown:
                     continue
                 if log:
-                    log.add(result)
+                    for part in result.parts():
+                        log.add(part)
                 if json:
                     say_json(result.to_json(input))
                 else:
@@ -131,15 +138,16 @@ def serve(
     ] = "127.0.0.1",
     language: Annotated[list[str] | None, Option(help="The language that Wyoming names; en by default.")] = None,
     sentences: Annotated[Path | None, Option(metavar="FILE.json", help="Wyoming's sentence for each word.")] = None,
+    sequence: options.Sequence = False,
+    grammar: options.Grammar = None,
     sensitivity: options.Sensitivity = SENSITIVITY,
     encoder: options.Encoder = None,
 ) -> None:
     """Recognise over HTTP, WebSocket and Wyoming."""
     with options.extra("serve"):
         from wordshape.serve import WyomingOptions, read_sentences, run_server
-    from wordshape.recognizer import Recognizer
 
-    recognizer = Recognizer.load(model, encoder=encoder, sensitivity=sensitivity)
+    recognizer = options.load_model(model, encoder, sensitivity, sequence, grammar)
     mapping = read_sentences(sentences, recognizer.words) if sentences else {}
     wyoming = (
         None if wyoming_port is None else WyomingOptions(wyoming_host, wyoming_port, tuple(language or ["en"]), mapping)

@@ -8,7 +8,7 @@ from typer import Exit, Option
 
 from wordshape.cli import options
 from wordshape.cli.console import complain, describe, progress_bars, rate, remark, say, say_json, table
-from wordshape.errors import AudioError
+from wordshape.errors import AudioError, SettingError
 from wordshape.names import SENSITIVITY, Method
 
 if TYPE_CHECKING:
@@ -71,16 +71,17 @@ def train(
 def recognize(
     model: options.Model,
     inputs: options.Inputs,
+    sequence: options.Sequence = False,
+    grammar: options.Grammar = None,
     json: options.Json = False,
     sensitivity: options.Sensitivity = SENSITIVITY,
     encoder: options.Encoder = None,
     channel: options.Channel = None,
 ) -> None:
-    """Say which word each recording is."""
+    """Say which word, or which words, each recording holds."""
     from wordshape.corpus import read_inputs
-    from wordshape.recognizer import Recognizer
 
-    recognizer = Recognizer.load(model, encoder=encoder, sensitivity=sensitivity)
+    recognizer = options.load_model(model, encoder, sensitivity, sequence, grammar)
     clips, failed = read_inputs(inputs, channel), False
     with progress_bars(wanted=len(clips) > 50) as progress:
         for clip, result in zip(clips, recognizer.recognize_clips(clips, progress=progress), strict=True):
@@ -102,6 +103,8 @@ def recognize(
 def evaluate(
     corpus: options.Corpus,
     model: Annotated[Path | None, Option(help="Test this model. Without one, cross-validate a method.")] = None,
+    sequence: options.Sequence = False,
+    grammar: options.Grammar = None,
     json: options.Json = False,
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Also write a page, with the misheard clips.")
@@ -119,7 +122,9 @@ def evaluate(
     skip_bad: options.SkipBad = False,
 ) -> None:
     """Measure accuracy, with speakers held out."""
-    options.check_output(report, corpus, model)
+    options.check_output(report, corpus, model, grammar)
+    if (sequence or grammar) and not model:
+        raise SettingError("Words are taught one by one, so sequences cannot be cross-validated. Give --model.")
     from wordshape import evaluate as protocols
     from wordshape.corpus import read_corpus
     from wordshape.recognizer import Recognizer
@@ -130,7 +135,7 @@ def evaluate(
     clips = read_corpus(corpus, pattern=pattern, tier=tier, channel=channel)
     with progress_bars() as progress:
         if model:
-            recognizer = Recognizer.load(model, encoder=encoder, sensitivity=sensitivity)
+            recognizer = options.load_model(model, encoder, sensitivity, sequence, grammar)
             evaluation = protocols.evaluate(recognizer, clips, skip_bad=skip_bad, progress=progress)
         else:
             recognizer = Recognizer(
@@ -173,14 +178,19 @@ def _count(number: int, noun: str) -> str:
 
 
 def _print_evaluation(evaluation: "Evaluation") -> None:
+    from wordshape.evaluate.sequences import SequenceEvaluation
+
     say(evaluation.protocol)
     n_taught, n_others = len(evaluation.taught), len(evaluation.outcomes) - len(evaluation.taught)
     if evaluation.interval:
         interval = "95% interval {:.1f} to {:.1f}".format(*evaluation.interval)
         say(f"Accuracy {rate(evaluation.accuracy)} ({interval}) on {_count(n_taught, 'clip')}.")
         say(f"Right and accepted: {rate(evaluation.kept)}.")
+    if n_taught and isinstance(evaluation, SequenceEvaluation):
+        say(f"Word error rate: {rate(evaluation.word_error_rate)}.")
     if n_others:
-        say(f"Let in: {rate(evaluation.let_in)} of {_count(n_others, 'clip')} of words that were not taught.")
+        others = "other talk" if isinstance(evaluation, SequenceEvaluation) else "words that were not taught"
+        say(f"Let in: {rate(evaluation.let_in)} of {_count(n_others, 'clip')} of {others}.")
     if evaluation.speakers:
         table(
             ["Speaker", "Accuracy", "Clips"],

@@ -4,12 +4,15 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from wordshape import names
-from wordshape.errors import InputError, SetupError
+from wordshape.errors import InputError, SettingError, SetupError
+
+if TYPE_CHECKING:
+    from wordshape.recognizer import Recognizer
 
 Model = Annotated[Path, Argument(metavar="MODEL", help="A model file from `wordshape train`.")]
 Corpus = Annotated[
@@ -27,6 +30,10 @@ Encoder = Annotated[
     Option(metavar="FOLDER", help="Read the encoder from here, not from huggingface.co. Or set WORDSHAPE_ENCODER."),
 ]
 Sensitivity = Annotated[float, Option(min=0, max=1, help="Higher accepts more; 1 accepts any speech.")]
+Sequence = Annotated[bool, Option("--sequence", help="Hear any run of the words, with or without pauses.")]
+Grammar = Annotated[
+    Path | None, Option(metavar="FILE", help="Hear only these sentences: Home Assistant's YAML, or a template a line.")
+]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same model.")]
 StreamWidth = Annotated[int, Option(min=1, max=13, help="Adjacent cepstral dimensions in each stream.")]
 Events = Annotated[int, Option(min=2, max=100, help="Events in a structure.")]
@@ -39,6 +46,17 @@ Tier = Annotated[str | None, Option(help="The TextGrid or ELAN tier that holds t
 Channel = Annotated[int | None, Option(min=1, help="Use this channel alone, counted from 1, and not the mix.")]
 SkipBad = Annotated[bool, Option("--skip-bad", help="Name the bad rows and go on without them.")]
 Port = Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")]
+
+
+def load_model(
+    model: Path, encoder: Path | None, sensitivity: float, sequence: bool = False, grammar: Path | None = None
+) -> "Recognizer":
+    if sequence and grammar:
+        raise SettingError("--sequence hears any run of words, and --grammar only its own sentences. Give one of them.")
+    from wordshape.recognizer import Recognizer
+
+    recognizer = Recognizer.load(model, encoder=encoder, sensitivity=sensitivity)
+    return recognizer.in_sequence(grammar) if sequence or grammar else recognizer
 
 
 def check_output(path: Path | None, *inputs: Path | None) -> None:

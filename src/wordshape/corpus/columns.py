@@ -14,7 +14,7 @@ _NAMES = {
         "file filename filepath audio wav",
         "audiofilepath audiopath audiofile audiofilename wavfilename wavpath wavfile",
     ),
-    "word": ("word", "label text", "sentence transcription transcript"),
+    "word": ("word", "label text", "sentence transcription transcript words"),
     "speaker": ("speaker", "speakerid", "clientid"),
     "start": ("start", "begin onset offset from tmin xmin"),
     "end": ("end", "stop to tmax xmax"),

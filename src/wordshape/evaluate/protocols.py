@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from copy import copy
 
 from wordshape.corpus import UNKNOWN, Clip, Corpus, CorpusLike, read_corpus
-from wordshape.errors import AudioError, CorpusError
+from wordshape.errors import AudioError, CorpusError, SettingError
 from wordshape.evaluate.metrics import Evaluation, Outcome
+from wordshape.evaluate.sequences import SequenceEvaluation, sequence_outcome
 from wordshape.parallel import MANY_CLIPS, Progress, silent, spread
 from wordshape.recognizer import Recognizer
 
@@ -22,18 +23,22 @@ def evaluate(
     for clip, result in zip(clips, recognizer.recognize_clips(clips, progress=progress), strict=True):
         if isinstance(result, AudioError) or not clip.word:
             problems.append(str(result) if isinstance(result, AudioError) else f"{clip.title} has no word.")
+        elif recognizer.sentences:
+            outcomes.append(sequence_outcome(recognizer.sentences, clip, result))
         else:
             outcomes.append(Outcome(clip, result, clip.word in words))
     if problems and not skip_bad:
         raise CorpusError.listing(problems)
     protocol = "A trained model. The figures are fair only if it was not trained on these recordings."
-    return Evaluation(tuple(outcomes), protocol, tuple(problems))
+    return (SequenceEvaluation if recognizer.sentences else Evaluation)(tuple(outcomes), protocol, tuple(problems))
 
 
 def cross_validate(
     recognizer: Recognizer, corpus: CorpusLike, *, n_folds: int = 5, skip_bad: bool = False, progress: Progress = silent
 ) -> Evaluation:
     """Train copies of `recognizer` with each fold of the speakers held out, or of the takes if none are named."""
+    if recognizer.sentences:
+        raise SettingError("Words are taught one by one, so sequences cannot be cross-validated. Use `evaluate`.")
     clips = read_corpus(corpus).clips
     problems = problems_of(clips, progress)
     skipped = tuple(filter(None, problems))

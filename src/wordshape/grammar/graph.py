@@ -49,7 +49,7 @@ class Vocabulary:
         return () in begun
 
 
-def _compose(graph: Graph, start: State, step: Callable[[State, Piece], Iterable[tuple[State, str]]]) -> Graph:
+def _compose(graph: Graph, start: State, step: Callable[[State, Piece], Iterable[tuple[State, str, int]]]) -> Graph:
     """The graph as a machine reads it. Each node is split by the states that reach it, and each piece is rewritten.
 
     Nodes stay in order. The machine must be back in the state `start` whenever it reaches the last.
@@ -63,9 +63,9 @@ def _compose(graph: Graph, start: State, step: Callable[[State, Piece], Iterable
             for source, text, line in sources:
                 composed[source].append(Piece(len(composed), text, line))
             for piece in pieces:
-                for after, text in step(state, piece):
-                    arrivals[piece.target].setdefault(after, []).append((len(composed), text, piece.line))
-                    if (n_pieces := n_pieces + 1) > 2 * MAX_PIECES:
+                for after, text, line in step(state, piece):
+                    arrivals[piece.target].setdefault(after, []).append((len(composed), text, line))
+                    if (n_pieces := n_pieces + 1) > MAX_PIECES:
                         raise TooLargeError(piece.line)
             composed.append([])
     return composed
@@ -74,10 +74,13 @@ def _compose(graph: Graph, start: State, step: Callable[[State, Piece], Iterable
 def tokenised(spelling: Graph) -> Graph:
     """With a whole token, or nothing, on each piece. The spelling must end in a space."""
 
-    def step(partial: str, piece: Piece) -> list[tuple[str, str]]:
-        return [("", partial) if piece.text == SPACE else (partial + piece.text, "")]
+    def step(begun: tuple[str, int], piece: Piece) -> list[tuple[tuple[str, int], str, int]]:
+        letters, line = begun
+        if piece.text == SPACE:
+            return [(("", 0), letters, line or piece.line)]
+        return [((letters + piece.text, piece.line if piece.text else line), "", piece.line)]
 
-    return _compose(spelling, "", step)
+    return _compose(spelling, ("", 0), step)
 
 
 def lacking(tokens: Graph, vocabulary: Vocabulary) -> list[Lack]:
@@ -100,17 +103,17 @@ def lacking(tokens: Graph, vocabulary: Vocabulary) -> list[Lack]:
                 if not after:
                     blame((*min(begun), piece.text), piece.line)
                 arrivals[piece.target].setdefault(after or fresh, piece.line if piece.text else line)
-    return sorted((Lack(*item) for item in found.items()), key=lambda lack: lack.line)
+    return sorted((Lack(*item) for item in found.items()), key=lambda lack: lack[::-1])
 
 
 def word_arcs(tokens: Graph, vocabulary: Vocabulary) -> Ints:
     """The arcs of a `Network` for the sentences that have at least one word."""
 
-    def step(begun: Tokens | None, piece: Piece) -> list[tuple[Tokens | None, str]]:
+    def step(begun: Tokens | None, piece: Piece) -> list[tuple[Tokens | None, str, int]]:
         if piece.target == len(tokens):  # None is for the start and the end, and only a finished word leads on there
-            return [(None, "")] * (begun == ())
+            return [(None, "", piece.line)] * (begun == ())
         steps = vocabulary.steps(begun or (), piece.text) if piece.text else [(begun, EMPTY)]
-        return [(after, "" if model == EMPTY else str(model)) for after, model in steps]
+        return [(after, "" if model == EMPTY else str(model), piece.line) for after, model in steps]
 
     graph = _compose([*tokens[:-1], [Piece(len(tokens), "", 1)], []], None, step)
     alive, arcs = {len(graph) - 1}, []
@@ -122,8 +125,9 @@ def word_arcs(tokens: Graph, vocabulary: Vocabulary) -> Ints:
 
 
 def _contracted(arcs: list[tuple[int, int, int]]) -> Ints:
-    """Without the empty arcs that are the only way into a node, or the only way out of one. Arcs are in source order."""
-    n_in, same = Counter(target for _, target, _ in arcs), {}
+    """Without the empty arcs that are the only way into a node, or out of one. Arcs are in order of source."""
+    n_in = Counter(target for _, target, _ in arcs)
+    same: dict[int, int] = {}
     last = max(n_in)
     for source, target, model in arcs:
         if model == EMPTY and n_in[target] == 1 and target != last:

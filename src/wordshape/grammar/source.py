@@ -29,7 +29,7 @@ class _Loader(yaml.SafeLoader):
     """To YAML 1.1, "on", "off", "yes" and "no" are not words. Here they are."""
 
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
-        letter: [rule for rule in rules if letter in "tTfF" or not rule[0].endswith(_GUESSED)]
+        letter: [rule for rule in rules if letter in tuple("tTfF") or not rule[0].endswith(_GUESSED)]
         for letter, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 
@@ -65,7 +65,7 @@ class Source:
 
     def expect(self, value: object, kind: type[Kind], name: str, line: int) -> Kind:
         if not isinstance(value, kind):
-            wanted = {dict: "names with values", list: "a list"}.get(kind, "text, in quotes")
+            wanted = {"dict": "names with values", "list": "a list"}.get(kind.__name__, "text, in quotes")
             raise self.error(line_of(value, line), f"{name} must be {wanted}.")
         return value
 

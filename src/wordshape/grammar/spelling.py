@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from hassil import expression as forms
+from hassil.intents import RangeFractionType, RangeSlotList
 from hassil.numbers import get_rbnf_engine
 from hassil.parse_expression import parse_sentence
 from hassil.parser import ParseError
 from hassil.util import check_excluded_context, check_required_context, is_template
-from hassil.intents import RangeFractionType, RangeSlotList
 
 from wordshape.corpus import clean_label
 from wordshape.grammar.source import Source, line_of
@@ -20,9 +20,7 @@ from wordshape.names import MAX_GRAMMAR_DEPTH, MAX_GRAMMAR_WORDS, MAX_RANGE
 
 SPACE = " "
 MAX_PIECES = 10 * MAX_GRAMMAR_WORDS
-TOO_LARGE = (
-    f"the grammar is over the limit of {MAX_GRAMMAR_WORDS:,} words, with each rule and list counted wherever it is used."
-)
+TOO_LARGE = f"the grammar is over the limit of {MAX_GRAMMAR_WORDS:,} words. A rule or list counts wherever it is used."
 
 # In scripts that are written without spaces, a word may end after any letter: Thai, Lao, Khmer, kana and Han.
 _UNSPACED = re.compile("([\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff])")
@@ -163,7 +161,9 @@ class Spelling:
             plain = isinstance(value, int) or (isinstance(value, str) and not is_template(value))
             fields = value if isinstance(value, dict) else {"in": value, "out": value if plain else None}
             context = source.part(fields, "context", dict)
-            if check_required_context(scope.required, context, True) and check_excluded_context(scope.excluded, context):
+            if check_required_context(scope.required, context, True) and check_excluded_context(
+                scope.excluded, context
+            ):
                 slot = Slot(form.slot_name, self._value(fields.get("out"), line), node)
                 end = self._template(fields.get("in"), node, scope, line, depth)
                 yield self._add(end, "", line, None if form.is_capture else slot)
@@ -178,7 +178,9 @@ class Spelling:
         except (KeyError, TypeError, ValueError, OverflowError, AssertionError) as error:
             raise self._source.error(line, 'a range needs whole numbers "from" and "to", in rising order.') from error
         if (stop - start) // step > MAX_RANGE:
-            raise self._source.error(line, f"the limit for a range is {MAX_RANGE:,} steps. Say longer numbers by digit.")
+            raise self._source.error(
+                line, f"the limit for a range is {MAX_RANGE:,} steps. Say longer numbers by digit."
+            )
         try:
             engine = get_rbnf_engine(str(entry.get("words_language") or self.language))
         except ValueError:  # a language with no rules for numbers can still be taught them as "1", "2", ...
@@ -206,8 +208,8 @@ class Spelling:
         return self._join([node], line, text, mark)
 
     def _join(self, nodes: list[int], line: int, text: str = "", mark: Slot | Intent | None = None) -> int:
-        self._n_pieces += len(nodes) + 1
-        if self._n_pieces > 2 * MAX_PIECES:
+        self._n_pieces += max(len(nodes), 1)
+        if self._n_pieces > MAX_PIECES:
             raise self._source.error(line, TOO_LARGE)
         for node in nodes:
             self.pieces[node].append(Piece(len(self.pieces), text, line, mark))

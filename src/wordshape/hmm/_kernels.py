@@ -241,19 +241,19 @@ def trace_states(scores: Floats, totals: Floats, costs: Floats, row: int, first:
 
 @kernel
 def best_route(
-    scores: Floats, pauses: Floats, arcs: Ints, firsts: Ints, sizes: Ints, costs: Floats
+    scores: Floats, pauses: Floats, arcs: Ints, firsts: Ints, sizes: Ints, costs: Floats, stays: Floats
 ) -> tuple[float, Ints]:
     """Token passing. Each arc has its own copy of its model's states; a node remembers how it was reached at each step.
 
     Gives the best score at the last node, and the arc, first step and stop of each model on the way there.
     """
     n_steps, n_nodes = len(scores), arcs[:, :2].max() + 1
-    entering, stay, skip = costs[0], costs[1], costs[2]
+    entering, skip, trim, n_ages = costs[0], costs[1], f32(costs[2]), len(stays)
     spoken, empty = np.flatnonzero(arcs[:, 2] >= 0), np.flatnonzero(arcs[:, 2] < 0)
-    # Two places before each copy hold its entry: the source's score, and a state that is never reached.
     places = np.zeros(len(spoken) + 1, np.int64)
-    places[1:] = np.cumsum(sizes[arcs[spoken, 2]] + 2)
-    tokens, began = np.full(places[-1], NEVER, np.float32), np.zeros(places[-1], np.int32)
+    places[1:] = np.cumsum(sizes[arcs[spoken, 2]])
+    # A state has a token for each time that it may have been held, and then a copy of the best of them.
+    tokens, began = np.full((places[-1], n_ages + 1), NEVER, np.float32), np.zeros((places[-1], n_ages + 1), np.int32)
     came, since = np.full((n_steps + 1, n_nodes), -1, np.int32), np.zeros((n_steps + 1, n_nodes), np.int32)
     nodes = np.full(n_nodes, NEVER, np.float32)
     nodes[0] = 0
@@ -262,20 +262,30 @@ def best_route(
             before = nodes.copy()
             nodes += pauses[t - 1]
             for i, arc in enumerate(spoken):
-                entry, last, model = places[i] + 1, places[i + 1] - 1, arcs[arc, 2]
-                tokens[entry], began[entry] = before[arcs[arc, 0]] - entering, t - 1
-                for s in range(last, entry, -1):
-                    best, start = tokens[s] - stay, began[s]
-                    if tokens[s - 1] > best:
-                        best, start = tokens[s - 1], began[s - 1]
-                    if tokens[s - 2] - skip > best:
-                        best, start = tokens[s - 2] - skip, began[s - 2]
-                    tokens[s], began[s] = best + scores[t - 1, firsts[model] + s - entry - 1], start
-                best, start, target = tokens[last], began[last], arcs[arc, 1]
-                if last - 1 > entry and tokens[last - 1] - skip > best:
-                    best, start = tokens[last - 1] - skip, began[last - 1]
-                if best > nodes[target]:
-                    nodes[target], came[t, target], since[t, target] = best, arc, start
+                source, target, model = arcs[arc, 0], arcs[arc, 1], arcs[arc, 2]
+                size = sizes[model]
+                edge = int(trim * f32(size))
+                for k in range(size - 1, -1, -1):
+                    s, score = places[i] + k, scores[t - 1, firsts[model] + k]
+                    fresh, start = before[source] - entering - f32(k) * skip if k <= edge else NEVER, t - 1
+                    if k > 0 and tokens[s - 1, n_ages] > fresh:
+                        fresh, start = tokens[s - 1, n_ages], began[s - 1, n_ages]
+                    if k > 1 and tokens[s - 2, n_ages] - skip > fresh:
+                        fresh, start = tokens[s - 2, n_ages] - skip, began[s - 2, n_ages]
+                    oldest, oldest_start = tokens[s, n_ages - 1] - stays[-1], began[s, n_ages - 1]
+                    best, best_start = NEVER, 0
+                    for age in range(n_ages):
+                        older, older_start = tokens[s, age] - stays[age], began[s, age]
+                        if age == n_ages - 1 and oldest > fresh:
+                            fresh, start = oldest, oldest_start
+                        tokens[s, age], began[s, age] = fresh + score, start
+                        if fresh + score > best:
+                            best, best_start = fresh + score, start
+                        fresh, start = older, older_start
+                    tokens[s, n_ages], began[s, n_ages] = best, best_start
+                    if size - 1 - k <= edge and best - f32(size - 1 - k) * skip > nodes[target]:
+                        nodes[target] = best - f32(size - 1 - k) * skip
+                        came[t, target], since[t, target] = arc, best_start
         for arc in empty:
             source, target = arcs[arc, 0], arcs[arc, 1]
             if nodes[source] > nodes[target]:

@@ -18,8 +18,13 @@ class Costs:
     """What a path pays, in the units of the scores."""
 
     model: float  # for each that it enters
-    stay: float  # for each step of a state after its first
-    skip: float  # for each state that it leaves out: never two in a row
+    stays: tuple[float, ...]  # for a state's second step, its third and so on. The last is for all further ones.
+    skip: float  # for each state that it leaves out. Within a model, that is never two in a row.
+    trim: float  # the share of a model's states that may be left out at each end
+
+    def __post_init__(self) -> None:
+        if not (1 <= len(self.stays) <= 16 and 0 <= self.trim < 0.5):
+            raise InputError("a path's costs are out of range")
 
 
 class Visit(NamedTuple):
@@ -37,7 +42,7 @@ class Route(NamedTuple):
 class Network:
     """A path goes from node 0 to the highest node, and may pause at any.
 
-    Each row of `arcs` is a source, a target and a model. The empty arcs into a node come before those out of it.
+    Each row of `arcs` is a source, a target and a model. Empty arcs are followed in the order of their rows.
     """
 
     arcs: Ints
@@ -45,8 +50,8 @@ class Network:
 
     @classmethod
     def loop(cls, sizes: Ints, n_models: int) -> "Network":
-        """Any run of the first `n_models` models, or none."""
-        return cls(np.array([(0, 0, model) for model in range(n_models)]), sizes)
+        """Any run of the first `n_models` models, but not an empty one."""
+        return cls(np.array([*((0, 1, model) for model in range(n_models)), (1, 0, EMPTY)]), sizes)
 
     @cached_property
     def firsts(self) -> Ints:
@@ -59,8 +64,8 @@ class Network:
         """The best path through scores of shape (n_steps, n_states) and (n_steps,). None if no path is that short."""
         if scores.shape != (len(pauses), self.sizes.sum()):
             raise InputError(f"Scores of shape {scores.shape} do not fit {self.sizes.sum()} states.")
-        paid = for_kernel([costs.model, costs.stay, costs.skip])
+        paid, stays = for_kernel([costs.model, costs.skip, costs.trim]), for_kernel(costs.stays)
         score, visits = _kernels.best_route(
-            for_kernel(scores), for_kernel(pauses), self.arcs, self.firsts, self.sizes, paid
+            for_kernel(scores), for_kernel(pauses), self.arcs, self.firsts, self.sizes, paid, stays
         )
         return Route(float(score), [Visit(*row) for row in visits.tolist()]) if score > _kernels.NEVER / 2 else None

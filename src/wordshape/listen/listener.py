@@ -9,7 +9,7 @@ from wordshape.arrays import Floats
 from wordshape.audio import RATE
 from wordshape.frontend import find_utterance
 from wordshape.listen.segmenter import Segment, Segmenter
-from wordshape.names import PAUSE_S
+from wordshape.names import MAX_CLIP_S, MAX_SOUND_S
 from wordshape.recognizer import Recognizer, Result
 
 
@@ -21,15 +21,17 @@ class Heard(NamedTuple):
 class Listener:
     """Turns a stream at `rate` into one `Result` for each sound, with times from the start of the stream.
 
-    A sound ends after `pause_s` of quiet. One that is none of the words has `word` None. The results do not depend on
-    how the stream is cut into chunks, which have shape (n_samples,) or (n_samples, n_channels).
+    A sound ends after `pause_s` of quiet, which is the recogniser's own by default. One that is none of the words has
+    `word` None. The results do not depend on how the stream is cut into chunks, which have shape (n_samples,) or
+    (n_samples, n_channels).
     """
 
-    def __init__(self, recognizer: Recognizer, rate: float = RATE, *, pause_s: float = PAUSE_S) -> None:
+    def __init__(self, recognizer: Recognizer, rate: float = RATE, *, pause_s: float | None = None) -> None:
         recognizer.warm_up()
         self.recognizer = recognizer
-        self._segmenter = Segmenter(rate, pause_s=pause_s)
-        self._pause_s = pause_s
+        self._pause_s = recognizer.pause_s if pause_s is None else pause_s
+        longest_s = MAX_CLIP_S if recognizer.sentences else MAX_SOUND_S
+        self._segmenter = Segmenter(rate, pause_s=self._pause_s, longest_s=longest_s)
         self._answered = True  # whether the last sound was accepted
 
     @property

@@ -13,7 +13,7 @@ from wordshape.errors import SettingError
 from wordshape.frontend import HOP, WINDOW, power_spectrum
 from wordshape.frontend.mfcc import N_BANDS, mel_bank
 from wordshape.listen import _kernels
-from wordshape.names import MAX_SOUND_S, PAUSE_S
+from wordshape.names import MAX_PAUSE_S, MAX_SOUND_S, MIN_PAUSE_S, PAUSE_S
 
 # Lengths are in frames of 10 ms.
 _BLOCK = 4  # analysed together, always the same ones, so that chunk sizes cannot change a sum's rounding
@@ -37,12 +37,12 @@ class Segment:
 
 
 class Segmenter:
-    def __init__(self, rate: float = RATE, *, pause_s: float = PAUSE_S) -> None:
-        if not 0.1 <= pause_s <= 5:
-            raise SettingError(f"The pause must be from 0.1 to 5 s, not {pause_s}.")
+    def __init__(self, rate: float = RATE, *, pause_s: float = PAUSE_S, longest_s: int = MAX_SOUND_S) -> None:
+        if not MIN_PAUSE_S <= pause_s <= MAX_PAUSE_S:
+            raise SettingError(f"The pause must be from {MIN_PAUSE_S} to {MAX_PAUSE_S} s, not {pause_s}.")
         self._converter = Converter(rate)
         self._pause = round(pause_s * RATE / HOP)
-        self._longest = MAX_SOUND_S * RATE // HOP + self._pause
+        self._longest = longest_s * RATE // HOP + self._pause
         self._waiting: Floats = np.empty(0, np.float32)
         self._kept: deque[Floats] = deque(maxlen=(2 * self._longest + _LEAD + _FOLLOWING) // _BLOCK + 2)
         self._smoothed = np.zeros(N_BANDS, np.float32)

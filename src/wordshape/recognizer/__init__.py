@@ -2,6 +2,6 @@
 
 from wordshape.recognizer.advice import Advice, Note
 from wordshape.recognizer.recognizer import Recognizer
-from wordshape.recognizer.result import Alternative, Result
+from wordshape.recognizer.result import Alternative, Result, Word
 
-__all__ = ["Advice", "Alternative", "Note", "Recognizer", "Result"]
+__all__ = ["Advice", "Alternative", "Note", "Recognizer", "Result", "Word"]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import asdict, replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
@@ -15,22 +16,22 @@ from wordshape.errors import AudioError, InputError, ModelError, SettingError
 from wordshape.frontend import Utterance, find_utterance
 from wordshape.frontend.frontend import FrontEnd
 from wordshape.frontend.space import Space
-from wordshape.names import SENSITIVITY, Method
+from wordshape.names import SENSITIVITY, SENTENCE_PAUSE_S, Method
 from wordshape.parallel import MANY_CLIPS, Progress, silent, single_threaded_blas, spread
 from wordshape.recognizer import modelfile
 from wordshape.recognizer.advice import Advice
 from wordshape.recognizer.hybrid import Hybrid
 from wordshape.recognizer.papers import PaperModel
 from wordshape.recognizer.patterns import Patterns
-from wordshape.recognizer.result import Alternative, Result
+from wordshape.recognizer.result import N_ALTERNATIVES, Alternative, Result
 from wordshape.recognizer.settings import Settings
 from wordshape.recognizer.trained import Trained
 from wordshape.structure import Recipe
 
 if TYPE_CHECKING:
+    from wordshape.recognizer.sentences import Sentences
     from wordshape.training import SoundCache, Tuning
 
-_N_ALTERNATIVES = 4
 _BATCH = 64  # the papers' classifiers read all their weights for each call, so they do better on many clips at once
 
 
@@ -65,6 +66,7 @@ class Recognizer:
         self._fitted: Trained | None = None
         self._opened: Hybrid | PaperModel | None = None
         self._format = modelfile.FORMAT_VERSION
+        self.sentences: Sentences | None = None  # what `in_sequence` hears
 
     @property
     def sensitivity(self) -> float:
@@ -85,6 +87,11 @@ class Recognizer:
     def words(self) -> tuple[str, ...]:
         return self._trained.words
 
+    @property
+    def pause_s(self) -> float:
+        """The quiet that ends an utterance, unless a listener is told otherwise. Halting takes make it longer."""
+        return max(self._trained.pause_s, SENTENCE_PAUSE_S if self.sentences else 0)
+
     def fit(
         self,
         corpus: CorpusLike,
@@ -104,7 +111,22 @@ class Recognizer:
             read_corpus(corpus), self.settings, self._encoder_folder, skip_bad, progress, cache, tuning
         )
         self._opened, self._format = self._fitted.model, modelfile.FORMAT_VERSION
+        self.sentences = None
         return self
+
+    def in_sequence(self, grammar: str | os.PathLike[str] | None = None) -> Self:
+        """A recogniser that hears any run of these words, or only the sentences in a `grammar` file.
+
+        It goes wherever this one does, and shares its model. Its results list their `words`.
+        """
+        from wordshape.recognizer.sentences import Sentences  # hassil and YAML are loaded only for this
+
+        front, _, patterns = self.running()
+        if self._trained.sequencing is None:
+            raise ModelError("This model cannot hear words in a row. Train it again.")
+        other = copy(self)
+        other.sentences = Sentences(self.words, front, patterns, self._trained.sequencing, grammar)
+        return other
 
     def recognize(self, audio: Audio, rate: float | None = None) -> Result:
         """The word in an audio file, a file's bytes, or an array of samples at `rate`."""
@@ -188,6 +210,7 @@ class Recognizer:
             "takes": dict(zip(trained.words, trained.takes, strict=True)),
             "clips": sum(trained.takes),
             "speakers": trained.n_speakers,
+            "pause_s": trained.pause_s,
             "expected_accuracy": trained.advice.accuracy,
         }
 
@@ -226,11 +249,14 @@ class Recognizer:
             return model.judge(utterances) if utterances else []
 
     def _results(self, utterances: list[Utterance | None]) -> list[Result]:
+        if self.sentences:
+            with single_threaded_blas:
+                return [self.sentences.result(one.samples if one else None, self.threshold) for one in utterances]
         judged = iter(self._judge(list(filter(None, utterances))))
         return [Result() if utterance is None else self._result(utterance, *next(judged)) for utterance in utterances]
 
     def _result(self, utterance: Utterance, scores: Floats, confidences: Floats) -> Result:
-        order = np.argsort(-scores, kind="stable")[: _N_ALTERNATIVES + 1]
+        order = np.argsort(-scores, kind="stable")[: N_ALTERNATIVES + 1]
         # A stranger's weights can overflow, and NaN is not JSON.
         values = [round(value, 4) if value > 0 else 0.0 for value in confidences[order].tolist()]
         best, *others = (Alternative(self.words[index], value) for index, value in zip(order, values, strict=True))

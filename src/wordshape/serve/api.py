@@ -2,7 +2,7 @@
 
 import asyncio
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from importlib.metadata import version
 from importlib.resources import files
@@ -13,7 +13,7 @@ from fastapi.responses import HTMLResponse, JSONResponse
 
 from wordshape.audio import RATE
 from wordshape.listen import Listener, Spotter
-from wordshape.names import MAX_CLIP_S, PAUSE_S
+from wordshape.names import MAX_CLIP_S
 from wordshape.recognizer import Recognizer
 from wordshape.serve import limits
 from wordshape.serve.guard import Guard
@@ -39,8 +39,19 @@ class RunnerUp:
 
 
 @dataclass
+class TimedWord:
+    word: str
+    confidence: float
+    start: float
+    end: float
+
+
+@dataclass
 class Recognition:
-    """The word is null when the sound is turned away, and the best word is null when there is no speech."""
+    """The word is null when the sound is turned away, and the best word is null when there is no speech.
+
+    The words, intent and slots come only from a server that was started with --sequence or --grammar.
+    """
 
     path: None
     word: str | None
@@ -49,6 +60,9 @@ class Recognition:
     alternatives: list[RunnerUp]
     start: float | None
     end: float | None
+    words: list[TimedWord] = field(default_factory=list)
+    intent: str | None = None
+    slots: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass
@@ -96,7 +110,7 @@ def make_app(recognizer: Recognizer, token: str | None = None) -> FastAPI:
         socket: WebSocket,
         rate: int = 16000,
         channels: int = 1,
-        pause: float = PAUSE_S,
+        pause: float | None = None,
         sensitivity: float | None = None,
         spot: bool = False,
     ) -> None:

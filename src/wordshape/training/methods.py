@@ -15,6 +15,8 @@ from wordshape.recognizer.trained import Trained
 from wordshape.training.copies import SoundCache
 from wordshape.training.hybrid import fit_hybrid
 from wordshape.training.papers import fit_paper_model
+from wordshape.training.pause import fitting_pause_s
+from wordshape.training.sequences import sequencing_for
 from wordshape.training.tuning import TUNINGS, Tuning
 
 
@@ -37,4 +39,6 @@ def train(
     counts = Counter(clip.word for clip in used)
     public = replace(advice, notes=tuple(note for note in advice.notes if note.kind in ("alike", "spotting")))
     takes = tuple(counts[word] for word in used.words)
-    return Trained(settings, used.words, takes, len(used.speakers), public, model), advice
+    sequencing = sequencing_for(settings.frontend) if isinstance(model, Hybrid) else None
+    pause_s = fitting_pause_s(used)
+    return Trained(settings, used.words, takes, len(used.speakers), public, model, sequencing, pause_s), advice

@@ -14,6 +14,7 @@ _CUES_1 = (
 def _store_the_hybrids_settings(tree: dict[str, Any], tensors: Tensors) -> None:
     """Format 1 left the front end and the search to the code, and held its parts by position."""
     sha256, hybrid = tree.pop("encoder_sha256"), tree["model"]
+    tree["sequencing"], tree["pause_s"] = None, 0.3
     if hybrid["type"] != "Hybrid":
         return
     parts = hybrid["parts"]

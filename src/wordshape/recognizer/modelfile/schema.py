@@ -11,6 +11,7 @@ from wordshape.frontend.encoder import Encoder
 from wordshape.frontend.frontend import FrontEnd
 from wordshape.frontend.space import Layer, Space
 from wordshape.hmm import Chains, WordModels
+from wordshape.hmm.network import Costs
 from wordshape.hmm.templates import Templates
 from wordshape.recognizer.advice import Advice, Note
 from wordshape.recognizer.hybrid import Hybrid
@@ -19,12 +20,13 @@ from wordshape.recognizer.hybrid.contrast import Contrast
 from wordshape.recognizer.hybrid.parts import Parts, Search
 from wordshape.recognizer.papers import HmmModel, PaperModel, StructureModel
 from wordshape.recognizer.patterns import Patterns, Spotting
+from wordshape.recognizer.sequences import Sequencing
 from wordshape.recognizer.settings import Settings
 from wordshape.recognizer.trained import Trained
 from wordshape.structure import Recipe
 
 RECORDS: dict[str, tuple[type, str]] = {
-    "Trained": (Trained, "settings words takes n_speakers advice model"),
+    "Trained": (Trained, "settings words takes n_speakers advice model sequencing pause_s"),
     "Settings": (Settings, "method frontend recipe n_mixtures seed"),
     "Recipe": (Recipe, "n_events stream_width root full_covariance delta_streams"),
     "Advice": (Advice, "accuracy basis notes"),
@@ -45,6 +47,9 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Calibration": (Calibration, "cues slopes prior_power"),
     "Patterns": (Patterns, "spotting sizes states sketches bars"),
     "Spotting": (Spotting, "holding background worst gate spread"),
+    # Words in a row
+    "Sequencing": (Sequencing, "word_slopes pause_slopes costs quiet against talk silent centring"),
+    "Costs": (Costs, "model stays skip trim"),
     # The papers' methods
     "PaperModel": (PaperModel, "scorer sharpness"),
     "StructureModel": (StructureModel, "recipe classifier"),

@@ -1,0 +1,69 @@
+"""A reading of words in a row, as a result: with its text, its times and its meaning."""
+
+import os
+
+import numpy as np
+
+from wordshape.arrays import Floats
+from wordshape.audio import RATE
+from wordshape.corpus import UNKNOWN
+from wordshape.frontend.frontend import FrontEnd
+from wordshape.frontend.spectrum import STEP_S
+from wordshape.grammar import Grammar
+from wordshape.grammar.graph import Vocabulary
+from wordshape.recognizer.patterns import Patterns
+from wordshape.recognizer.result import N_ALTERNATIVES, Alternative, Result, Word
+from wordshape.recognizer.sequences import PADDING, Reading, Sequencer, Sequencing, hear_steps
+
+
+class Sentences:
+    """Any run of `words`, or with a `grammar` only those that it has."""
+
+    def __init__(
+        self,
+        words: tuple[str, ...],
+        front: FrontEnd,
+        patterns: Patterns,
+        sequencing: Sequencing,
+        grammar: str | os.PathLike[str] | None,
+    ) -> None:
+        assert front.space
+        self._words, self._front = words, front
+        self._free = self._sequencer = Sequencer(sequencing, front.space, patterns)
+        self._vocabulary, self.grammar = Vocabulary(words), None if grammar is None else Grammar(grammar, words)
+        if self.grammar:
+            self._sequencer = Sequencer(sequencing, front.space, patterns, self.grammar.arcs())
+
+    def can_say(self, text: str) -> bool:
+        """Whether a text is one that could be heard."""
+        return text != UNKNOWN and bool(self.grammar.meaning(text) if self.grammar else self._vocabulary.can_say(text))
+
+    def result(self, samples: Floats | None, threshold: float) -> Result:
+        """For mono samples at 16 kHz that hold speech, or None for those that do not."""
+        if samples is None:
+            return Result(words=())
+        steps = hear_steps(self._front, samples)
+        fitting = self._sequencer.read(steps)
+        if (reading := fitting or self._free.read(steps)) is None:
+            return Result(words=())
+        chances, confidence = self._sequencer.confidences(reading)
+        confidence, best = round(confidence, 4) if fitting else 0.0, self._text(reading.models)
+        times = (np.array(reading.visits)[:, 1:] - PADDING) * STEP_S
+        spans = np.clip(times, 0, len(samples) / RATE).round(3).tolist()
+        words = tuple(
+            Word(self._words[model], round(chance, 4), *span)
+            for model, chance, span in zip(reading.models, chances, spans, strict=True)
+        )
+        word = best if fitting and confidence >= threshold else None
+        intent, slots = (word and self.grammar and self.grammar.meaning(word)) or (None, {})
+        others = self._alternatives(reading, best, confidence)
+        return Result(word, best, confidence, others, words[0].start, words[-1].end, words, intent, slots)
+
+    def _text(self, models: list[int]) -> str:
+        return " ".join(self._words[model] for model in models)
+
+    def _alternatives(self, reading: Reading, best: str, confidence: float) -> tuple[Alternative, ...]:
+        found = {best: confidence}
+        for models, lead in sorted(reading.rivals, key=lambda rival: rival[1]):
+            found.setdefault(self._text(models), round(min(confidence * float(np.exp(-lead)), 1 - confidence), 4))
+        return tuple(Alternative(*item) for item in found.items())[1 : N_ALTERNATIVES + 1]

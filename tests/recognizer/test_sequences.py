@@ -1,0 +1,119 @@
+"""espeak-ng teaches single words, and another of its voices says whole sentences."""
+
+import json
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from fastapi.testclient import TestClient
+from support import require, require_encoder, run, write_wav
+
+from wordshape import Clip, Corpus, Listener, Recognizer
+from wordshape.audio import load_audio, wav_bytes
+from wordshape.evaluate import evaluate
+from wordshape.serve import make_app
+
+WORDS = ("timer", "three", "five", "seven", "minutes", "lights on", "kitchen", "bedroom")
+GRAMMAR = """\
+intents:
+  Timer:
+    data:
+      - sentences: ["timer {3..7,2:minutes} [minutes]"]
+  LightsOn:
+    data:
+      - sentences: ["{room} lights on"]
+lists:
+  room:
+    values: [kitchen, {in: bedroom, out: upstairs}]
+"""
+
+
+def say(text, voice="m7"):
+    command = ["espeak-ng", "-v", f"en-us+{voice}", "-s", "150", "--stdout"]
+    wav = subprocess.run(command, input=text.encode(), capture_output=True, check=True).stdout
+    samples = np.pad(load_audio(np.frombuffer(wav[44:], "<i2"), 22050), 4000)
+    return samples + 3e-4 * np.random.default_rng(0).standard_normal(len(samples), np.float32)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    require(shutil.which("espeak-ng"), "needs espeak-ng")
+    require_encoder()
+    folder = tmp_path_factory.mktemp("sequences")
+    takes = Corpus(Clip(say(word, voice), word, voice) for word in WORDS for voice in ("m1", "m3", "f2"))
+    Recognizer().fit(takes).save(folder / "model")
+    (folder / "grammar.yaml").write_text(GRAMMAR)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def free(folder):
+    return Recognizer.load(folder / "model").in_sequence()
+
+
+@pytest.fixture(scope="module")
+def held(free, folder):
+    return free.in_sequence(folder / "grammar.yaml")
+
+
+@pytest.mark.parametrize(
+    ("text", "intent", "slots"),
+    [
+        ("timer five minutes", "Timer", {"minutes": 5}),
+        ("timer seven", "Timer", {"minutes": 7}),
+        ("kitchen lights on", "LightsOn", {"room": "kitchen"}),
+        ("bedroom lights on", "LightsOn", {"room": "upstairs"}),
+    ],
+)
+def test_sentences_are_understood_with_their_slots(held, text, intent, slots):
+    result = held.recognize(say(text), 16000)
+    assert (result.word, result.intent, result.slots) == (text, intent, slots)
+
+
+@pytest.mark.parametrize(
+    "text", ["what a lovely day it is", "garage lights on", "timer five seven minutes", "kitchen", "do not timer five"]
+)
+def test_other_talk_is_not_bent_to_fit(held, text):
+    result = held.recognize(say(text), 16000)
+    assert result.best and (result.word, result.intent, result.slots) == (None, None, {})
+
+
+def test_any_run_is_heard_unless_it_holds_an_untaught_word(free):
+    assert free.recognize(say("seven five five three timer"), 16000).word == "seven five five three timer"
+    assert free.recognize(say("seven five potato three timer"), 16000).word is None
+    assert free.recognize(np.zeros(16000), 16000).to_json()["words"] == []
+
+
+def test_each_word_has_its_own_times_in_a_stream(free):
+    parts = [say(word) for word in ("timer", "three")]
+    spans = [np.flatnonzero(np.abs(part) > 0.01)[[0, -1]] for part in parts]
+    words = [part[first:last] for part, (first, last) in zip(parts, spans, strict=True)]
+    quiet = 3e-4 * np.random.default_rng(0).standard_normal(32000, np.float32)
+    pieces = [quiet, words[0], quiet[:7000], words[1], quiet]
+    (result,) = Listener(free).listen([np.concatenate(pieces)])
+    assert result.word == "timer three"
+    times = [time for word in result.words for time in (word.start, word.end)]
+    assert times == pytest.approx(np.cumsum([len(piece) for piece in pieces[:4]]) / 16000, abs=0.1)
+
+
+def test_evaluation_counts_words_and_whole_sentences(free):
+    said = [("timer three five", "Timer, three five."), ("seven five", "seven three five"), ("good morning",) * 2]
+    figures = evaluate(free, Corpus(Clip(say(text), label) for text, label in said)).to_json()
+    assert (figures["word_error_rate"], figures["kept"], figures["let_in"]) == (pytest.approx(100 / 6), 50, 0)
+
+
+def test_the_command_line_and_http_agree(held, folder):
+    clip = write_wav(folder / "clip.wav", say("timer three minutes"))
+    line = json.loads(run("recognize", folder / "model", clip, "--grammar", folder / "grammar.yaml", "--json").stdout)
+    assert line["slots"] == {"minutes": 3} and [word["word"] for word in line["words"]] == ["timer", "three", "minutes"]
+    client = TestClient(make_app(held), base_url="http://localhost")
+    assert client.post("/recognize", content=wav_bytes(say("timer three minutes"))).json() == line | {"path": None}
+
+
+def test_a_missing_word_is_named_before_any_audio_is_read(folder):
+    (folder / "bad.txt").write_text("timer five\ntimer nine\n")
+    done = run("recognize", folder / "model", "absent.wav", "--grammar", folder / "bad.txt")
+    assert (
+        done.returncode == 1 and 'line 2: the model has no word "nine"' in done.stderr and "absent" not in done.stderr
+    )
