@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from wordshape.estimators import WordHMM as WordHMM
     from wordshape.listen import Listener as Listener
     from wordshape.listen import Spotter as Spotter
+    from wordshape.listen import WakeListener as WakeListener
     from wordshape.recognizer import Recognizer as Recognizer
     from wordshape.recognizer import Result as Result
 
@@ -31,7 +32,7 @@ _EXPORTS = {
     "errors": "InputError WordshapeError",
     "estimators": "MFCC RDSA SVM GaussianModel MahalanobisDistance NearestMean NearestNeighbour StreamLDASVM "
     "Structure TwoStageLDA WordHMM",
-    "listen": "Listener Spotter",
+    "listen": "Listener Spotter WakeListener",
     "recognizer": "Recognizer Result",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}

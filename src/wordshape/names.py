@@ -41,6 +41,7 @@ class LabelFormat(StrEnum):
 SENSITIVITY = 0.5
 PAUSE_S = 0.3
 MIN_PAUSE_S, MAX_PAUSE_S = 0.1, 5
+PATIENCE_S = 6  # for a command to begin
 SENTENCE_PAUSE_S = 0.7  # people stop to think between the words of a sentence
 NEAR_MISS = 0.02  # the least confidence that is worth showing in running speech
 

@@ -1,20 +1,18 @@
 """espeak-ng teaches single words, and another of its voices says whole sentences."""
 
 import json
-import shutil
-import subprocess
 
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
-from support import require, require_encoder, run, write_wav
+from spoken import english, hiss, say
+from support import run, write_wav
 
 from wordshape import Clip, Corpus, Listener, Recognizer
-from wordshape.audio import load_audio, wav_bytes
+from wordshape.audio import wav_bytes
 from wordshape.evaluate import evaluate
 from wordshape.serve import make_app
 
-WORDS = ("timer", "three", "five", "seven", "minutes", "lights on", "kitchen", "bedroom")
 GRAMMAR = """\
 intents:
   Timer:
@@ -29,20 +27,10 @@ lists:
 """
 
 
-def say(text, voice="m7"):
-    command = ["espeak-ng", "-v", f"en-us+{voice}", "-s", "150", "--stdout"]
-    wav = subprocess.run(command, input=text.encode(), capture_output=True, check=True).stdout
-    samples = np.pad(load_audio(np.frombuffer(wav[44:], "<i2"), 22050), 4000)
-    return samples + 3e-4 * np.random.default_rng(0).standard_normal(len(samples), np.float32)
-
-
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    require(shutil.which("espeak-ng"), "needs espeak-ng")
-    require_encoder()
     folder = tmp_path_factory.mktemp("sequences")
-    takes = Corpus(Clip(say(word, voice), word, voice) for word in WORDS for voice in ("m1", "m3", "f2"))
-    Recognizer().fit(takes).save(folder / "model")
+    english().save(folder / "model")
     (folder / "grammar.yaml").write_text(GRAMMAR)
     return folder
 
@@ -89,7 +77,7 @@ def test_each_word_has_its_own_times_in_a_stream(free):
     parts = [say(word) for word in ("timer", "three")]
     spans = [np.flatnonzero(np.abs(part) > 0.01)[[0, -1]] for part in parts]
     words = [part[first:last] for part, (first, last) in zip(parts, spans, strict=True)]
-    quiet = 3e-4 * np.random.default_rng(0).standard_normal(32000, np.float32)
+    quiet = hiss(2)
     pieces = [quiet, words[0], quiet[:7000], words[1], quiet]
     (result,) = Listener(free).listen([np.concatenate(pieces)])
     assert result.word == "timer three"

@@ -27,6 +27,7 @@ for command in (
     models.recognize,
     models.evaluate,
     models.inspect,
+    models.encoder,
     live.listen,
     live.serve,
     live.studio,

@@ -35,6 +35,12 @@ def listen(
     spot: Annotated[bool, Option("--spot", help="Hear the words in the middle of talk, as wake words.")] = False,
     sequence: options.Sequence = False,
     grammar: options.Grammar = None,
+    wake: Annotated[
+        list[str] | None, Option(metavar="WORD", help="Ignore everything until this word, then take one command.")
+    ] = None,
+    keep: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Save the audio of what is reported, in a folder for each word.")
+    ] = None,
     json: options.Json = False,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Also write .csv, .txt (Audacity) or .TextGrid.")
@@ -59,25 +65,34 @@ def listen(
         raise SettingError(f'"{output}" must end in .csv, .txt or .TextGrid, which chooses the format.')
     if output and output.exists():  # labels are often corrected by hand afterwards
         raise SettingError(f'"{output}" already exists. Move it away, or name another file.')
-    if spot and (sequence or grammar):
-        raise SettingError("--spot hears single words, so it does not go with --sequence or --grammar.")
+    if spot and (sequence or grammar or wake):
+        raise SettingError("--spot hears every word anywhere, so it does not go with --sequence, --grammar or --wake.")
     if raw_rate and input != "-":
         raise SettingError("--raw-rate goes with --input -.")
     if raw_rate and (channel or 1) > 1:
         raise SettingError("--raw-rate is for mono audio, which has only channel 1.")
     from wordshape.audio import other_channels
-    from wordshape.listen import Listener, Spotter
+    from wordshape.listen import Listener, Spotter, WakeListener
+    from wordshape.listen.commands import wake_words
+    from wordshape.listen.keeper import Keeper
     from wordshape.listen.labels import LabelLog
 
     recognizer = options.load_model(model, encoder, sensitivity, sequence, grammar)
-    if spot:
-        recognizer.running()  # a model that cannot is refused before the microphone opens
+    if spot or wake:
+        wake_words(recognizer, wake or ())  # a model that cannot is refused before the microphone opens
     recognizer.warm_up()
     recording, n_accepted = None if input == "-" else input, 0
     with ExitStack() as stack:
         chunks, rate = _open_stream(stack, input, device, raw_rate, channel)
-        least = NEAR_MISS if unknown else 1
-        listener = Spotter(recognizer, rate, least=least) if spot else Listener(recognizer, rate, pause_s=pause)
+        listener: Listener | Spotter | WakeListener
+        if spot:
+            listener = Spotter(recognizer, rate, least=NEAR_MISS if unknown else 1)
+        elif wake:
+            listener = WakeListener(recognizer, wake, rate, pause_s=pause)
+        else:
+            listener = Listener(recognizer, rate, pause_s=pause)
+        if keeper := keep and Keeper(keep, rate, in_talk=bool(spot or wake or recognizer.sentences)):
+            chunks = keeper.watch(chunks)
         if input is None:
             chunks = stack.enter_context(level_meter(chunks, lambda: listener.level_db))
         _interrupt_on_hangup()
@@ -87,9 +102,11 @@ def listen(
                 n_accepted += result.word is not None
                 if result.word is None and not unknown:
                     continue
-                if log:
-                    for part in result.parts():
+                for part in result.parts():
+                    if log:
                         log.add(part)
+                    if keeper:
+                        keeper.keep(part)
                 if json:
                     say_json(result.to_json(input))
                 else:
@@ -136,7 +153,10 @@ def serve(
     wyoming_host: Annotated[
         str, Option(help="Wyoming has no authentication, so it has its own address.")
     ] = "127.0.0.1",
-    language: Annotated[list[str] | None, Option(help="The language that Wyoming names; en by default.")] = None,
+    wake: Annotated[list[str] | None, Option(metavar="WORD", help="Offer this as a wake word over Wyoming.")] = None,
+    language: Annotated[
+        list[str] | None, Option(help="The language that Wyoming names: by default the grammar's, or else en.")
+    ] = None,
     sentences: Annotated[Path | None, Option(metavar="FILE.json", help="Wyoming's sentence for each word.")] = None,
     sequence: options.Sequence = False,
     grammar: options.Grammar = None,
@@ -144,14 +164,19 @@ def serve(
     encoder: options.Encoder = None,
 ) -> None:
     """Recognise over HTTP, WebSocket and Wyoming."""
+    if wake and wyoming_port is None:
+        raise SettingError("Wake words are offered over Wyoming, so --wake needs --wyoming-port.")
     with options.extra("serve"):
         from wordshape.serve import WyomingOptions, read_sentences, run_server
+    from wordshape.listen.commands import wake_words
 
     recognizer = options.load_model(model, encoder, sensitivity, sequence, grammar)
     mapping = read_sentences(sentences, recognizer.words) if sentences else {}
-    wyoming = (
-        None if wyoming_port is None else WyomingOptions(wyoming_host, wyoming_port, tuple(language or ["en"]), mapping)
-    )
+    wyoming = None
+    if wyoming_port is not None:
+        own = recognizer.sentences and recognizer.sentences.grammar and recognizer.sentences.grammar.language
+        languages, offered = tuple(language or [own or "en"]), wake_words(recognizer, wake) if wake else ()
+        wyoming = WyomingOptions(wyoming_host, wyoming_port, languages, mapping, offered)
     run_server(recognizer, host, port, token, wyoming)
 
 

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Exit, Option
+from typer import Argument, Exit, Option
 
 from wordshape.cli import options
 from wordshape.cli.console import complain, describe, progress_bars, rate, remark, say, say_json, table
@@ -171,6 +171,13 @@ def inspect(model: options.Model, json: options.Json = False) -> None:
     table(["Word", "Takes"], facts["takes"].items())
     for line in recognizer.advice.lines():
         say(line)
+
+
+def encoder(folder: Annotated[Path, Argument(metavar="FOLDER", help="It is made if it is not there.")]) -> None:
+    """Put the encoder in a folder, for a computer with no network."""
+    from wordshape.frontend.encoder.export import export_encoder
+
+    say(f"Saved {export_encoder(folder)}. Copy the folder, and give it as --encoder or WORDSHAPE_ENCODER.")
 
 
 def _count(number: int, noun: str) -> str:

@@ -23,15 +23,18 @@ class Listener:
 
     A sound ends after `pause_s` of quiet, which is the recogniser's own by default. One that is none of the words has
     `word` None. The results do not depend on how the stream is cut into chunks, which have shape (n_samples,) or
-    (n_samples, n_channels).
+    (n_samples, n_channels). What comes before `since_s` only shows what the noise is like.
     """
 
-    def __init__(self, recognizer: Recognizer, rate: float = RATE, *, pause_s: float | None = None) -> None:
+    def __init__(
+        self, recognizer: Recognizer, rate: float = RATE, *, pause_s: float | None = None, since_s: float = 0
+    ) -> None:
         recognizer.warm_up()
         self.recognizer = recognizer
         self._pause_s = recognizer.pause_s if pause_s is None else pause_s
         longest_s = MAX_CLIP_S if recognizer.sentences else MAX_SOUND_S
         self._segmenter = Segmenter(rate, pause_s=self._pause_s, longest_s=longest_s)
+        self._since_s = since_s
         self._answered = True  # whether the last sound was accepted
 
     @property
@@ -43,6 +46,11 @@ class Listener:
     def seconds(self) -> float:
         """How much has been heard."""
         return self._segmenter.seconds
+
+    @property
+    def sounding(self) -> bool:
+        """Whether a sound has begun that has no result yet."""
+        return self._segmenter.sounding
 
     def feed(self, chunk: ArrayLike) -> list[Result]:
         """The results for the sounds that ended in this chunk."""
@@ -74,5 +82,6 @@ class Listener:
         return found
 
     def _hear_one(self, segment: Segment) -> Heard:
+        segment = segment.since(self._since_s)
         result = self.recognizer.recognize_utterance(find_utterance(segment.samples, self._pause_s))
         return Heard(result.shifted(segment.start_s), segment.samples)

@@ -35,6 +35,11 @@ class Segment:
     start_s: float
     joined: "Segment | None" = None  # this sound and the one just before it, if that was close
 
+    def since(self, time_s: float) -> "Segment":
+        """Without what came before a time."""
+        n_cut = max(round((time_s - self.start_s) * RATE), 0)
+        return Segment(self.samples[n_cut:], self.start_s + n_cut / RATE)
+
 
 class Segmenter:
     def __init__(self, rate: float = RATE, *, pause_s: float = PAUSE_S, longest_s: int = MAX_SOUND_S) -> None:
@@ -61,6 +66,10 @@ class Segmenter:
     @property
     def seconds(self) -> float:
         return (self._frame * HOP + len(self._waiting)) / RATE
+
+    @property
+    def sounding(self) -> bool:
+        return self._start is not None
 
     def feed(self, chunk: ArrayLike) -> list[Segment]:
         """The sounds that ended in this chunk."""

@@ -8,12 +8,13 @@ import numpy as np
 
 from wordshape.audio import RATE
 from wordshape.errors import SettingError
-from wordshape.listen import Listener
+from wordshape.listen import Listener, Spotter
 from wordshape.recognizer import Recognizer
 from wordshape.serve.api import make_app
+from wordshape.serve.assistant import WyomingOptions, read_sentences
 from wordshape.serve.guard import is_loopback
 from wordshape.serve.runner import address_of, bind, serve_http
-from wordshape.serve.wyoming import WyomingOptions, read_sentences, wyoming_server
+from wordshape.serve.wyoming import wyoming_server
 
 __all__ = ["WyomingOptions", "make_app", "read_sentences", "run_server"]
 
@@ -28,6 +29,8 @@ def run_server(recognizer: Recognizer, host: str, port: int, token: str | None, 
     # One made-up sound loads the kernels, so that the first client does not wait for them.
     burst = np.random.default_rng(0).normal(0, 0.1, RATE) * np.hanning(RATE) ** 4
     list(Listener(recognizer).listen([burst]))
+    if wyoming and wyoming.wake:
+        list(Spotter(recognizer).listen([burst]))
 
     async def serve() -> None:
         log = logging.getLogger("wordshape")

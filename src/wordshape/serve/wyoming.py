@@ -1,52 +1,30 @@
-"""A speech-to-text service for Home Assistant, over the Wyoming protocol."""
+"""Speech-to-text and wake words for Home Assistant, over the Wyoming protocol."""
 
 import asyncio
-import json
 import logging
 import socket
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
-from importlib.metadata import version
-from pathlib import Path
 from typing import cast
 
 import numpy as np
-from wyoming.asr import Transcript
+from wyoming.asr import Transcribe, Transcript
 from wyoming.audio import AudioChunk, AudioStart, AudioStop
+from wyoming.error import Error
 from wyoming.event import Event, async_read_event, async_write_event
-from wyoming.info import AsrModel, AsrProgram, Attribution, Describe, Info
+from wyoming.info import Describe
 from wyoming.ping import Ping, Pong
+from wyoming.wake import Detect, Detection, NotDetected
 
 from wordshape.arrays import Floats
-from wordshape.audio import RATE, Converter, Pcm
+from wordshape.audio import Converter, Pcm
 from wordshape.corpus import clean_label
-from wordshape.corpus.listing import read_text
-from wordshape.errors import AudioError, InputError, TooLongError
-from wordshape.names import MAX_CLIP_S
+from wordshape.errors import AudioError, TooLongError
+from wordshape.listen import Spotter
+from wordshape.listen.commands import Command
 from wordshape.recognizer import Recognizer
 from wordshape.serve import limits
-
-
-@dataclass(frozen=True)
-class WyomingOptions:
-    host: str
-    port: int
-    languages: tuple[str, ...]
-    sentences: Mapping[str, str]  # a word that is not here is its own transcript
-
-
-def read_sentences(path: Path, words: tuple[str, ...]) -> dict[str, str]:
-    try:
-        table = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {error.lineno}: this is not JSON: {error.msg}.") from error
-    if not isinstance(table, dict) or not all(isinstance(sentence, str) for sentence in table.values()):
-        raise InputError(f'{path} must map words to sentences, as {{"light": "turn on the kitchen light"}} does.')
-    sentences = {clean_label(word): sentence for word, sentence in table.items()}
-    if strange := [word for word in sentences if word not in words]:
-        raise InputError(f'{path}: the model has no word "{strange[0]}". `wordshape inspect` lists its words.')
-    return sentences
+from wordshape.serve.assistant import WyomingOptions
 
 
 @asynccontextmanager
@@ -86,39 +64,60 @@ class _Bounded:
         return await self._reader.readexactly(size)
 
 
-class _Recording:
-    """One utterance's chunks. After a fault the rest are dropped, and the transcript is empty."""
+class _Audio:
+    """One stream's chunks, as mono samples at 16 kHz."""
 
     def __init__(self) -> None:
-        self.deadline = asyncio.get_running_loop().time() + limits.UPLOAD_S
         self._form: tuple[int, int, int] | None = None
-        self._parts: list[Floats] | None = []
-        self._seconds = 0.0
 
-    def add(self, chunk: AudioChunk) -> None:
-        if self._parts is None:
-            return
-        try:
-            if self._form is None:
-                self._form = (chunk.rate, chunk.width, chunk.channels)
-                self._pcm, self._converter = Pcm(chunk.width, chunk.channels), Converter(chunk.rate)
-            if self._form != (chunk.rate, chunk.width, chunk.channels):
-                raise AudioError("The audio's format changed.")
-            samples = self._pcm.unpack(chunk.audio)
-            self._seconds += len(samples) / chunk.rate
-            if self._seconds > MAX_CLIP_S:
-                raise TooLongError(f"The limit for an utterance is {MAX_CLIP_S} s.")
-            if len(converted := self._converter.convert(samples)):
-                self._parts.append(converted)
-        except AudioError as error:
-            logging.getLogger("wordshape").warning(f"Wyoming: {error}")
-            self._parts = None
+    def samples(self, chunk: AudioChunk | None) -> Floats:
+        """None ends the stream."""
+        if chunk is None:
+            return self._converter.convert(np.empty(0), last=True) if self._form else np.empty(0, np.float32)
+        if self._form is None:
+            self._pcm = Pcm(chunk.width, chunk.channels)
+            self._converter: Converter = Converter(chunk.rate)
+            self._form = (chunk.rate, chunk.width, chunk.channels)
+        if self._form != (chunk.rate, chunk.width, chunk.channels):
+            raise AudioError("The audio's format changed.")
+        return self._converter.convert(self._pcm.unpack(chunk.audio))
 
-    def word(self, recognizer: Recognizer) -> str | None:
-        if not self._parts:
-            return None
-        samples = np.concatenate([*self._parts, self._converter.convert(np.empty(0), last=True)])
-        return recognizer.recognize(samples[: MAX_CLIP_S * RATE], RATE).word
+
+class _Transcription:
+    """Answers exactly once: when the words end, when nobody speaks, or when the stream stops or goes wrong."""
+
+    def __init__(self, recognizer: Recognizer, options: WyomingOptions) -> None:
+        self.deadline: float | None = asyncio.get_running_loop().time() + limits.UPLOAD_S
+        self.over = False
+        self._options, self._audio, self._command = options, _Audio(), Command(recognizer)
+
+    def hear(self, chunk: AudioChunk | None) -> list[Event]:
+        self._command.feed(self._audio.samples(chunk), last=chunk is None)
+        return self.give_up("") if self._command.over else []
+
+    def give_up(self, reason: str) -> list[Event]:
+        self.over = True
+        return [Transcript(text=self._options.transcript(self._command.accepted)).event()]
+
+
+class _Watch:
+    """Reports each wake word, for as long as the stream lasts. `names` has the name that each was asked for by."""
+
+    def __init__(self, recognizer: Recognizer, names: dict[str, str]) -> None:
+        self.deadline: float | None = None
+        self.over = self._detected = False
+        self._names, self._audio, self._spotter = names, _Audio(), Spotter(recognizer)
+
+    def hear(self, chunk: AudioChunk | None) -> list[Event]:
+        results = self._spotter.feed(self._audio.samples(chunk)) + (self._spotter.finish() if chunk is None else [])
+        now_ms = round(1000 * self._spotter.seconds) if chunk is None or chunk.timestamp is None else chunk.timestamp
+        events = [Detection(self._names[one.word], now_ms).event() for one in results if one.word in self._names]
+        self._detected |= bool(events)
+        return events if chunk or self._detected else [NotDetected().event()]
+
+    def give_up(self, reason: str) -> list[Event]:
+        self.over = True
+        return [Error(reason).event()]
 
 
 class _Conversation:
@@ -131,7 +130,8 @@ class _Conversation:
     ) -> None:
         self._recognizer, self._options, self._writer = recognizer, options, writer
         self._reader = cast(asyncio.StreamReader, _Bounded(reader))
-        self._recording: _Recording | None = None
+        self._names: dict[str, str] | None = None  # the wake words asked for; None for speech-to-text
+        self._stream: _Transcription | _Watch | None = None
 
     async def run(self) -> None:
         # The package trusts an event's fields, so a malformed one can raise any of these.
@@ -139,33 +139,52 @@ class _Conversation:
             while event := await self._next_event():
                 await self._handle(event)
                 await asyncio.sleep(0)  # buffered events are read without waiting, and other clients need a turn
-        if self._recording:  # a client that is waiting for a transcript always gets one
-            await self._send(Transcript(text="").event())
+        if self._stream and not self._stream.over:  # a client that is waiting for an answer always gets one
+            await self._send(*self._stream.give_up("The stream broke off."))
 
     async def _next_event(self) -> Event | None:
-        deadline = asyncio.get_running_loop().time() + limits.IDLE_S
-        async with asyncio.timeout_at(min(deadline, self._recording.deadline) if self._recording else deadline):
+        deadline = asyncio.get_running_loop().time() + (limits.WAKE_IDLE_S if self._names else limits.IDLE_S)
+        async with asyncio.timeout_at(min(deadline, (self._stream and self._stream.deadline) or deadline)):
             return await async_read_event(self._reader)
 
     async def _handle(self, event: Event) -> None:
         if Describe.is_type(event.type):
-            await self._send(self._info().event())
+            await self._send(self._options.info().event())
         elif Ping.is_type(event.type):
             await self._send(Pong(Ping.from_event(event).text).event())
+        elif Transcribe.is_type(event.type):
+            self._names = self._stream = None
+        elif Detect.is_type(event.type):
+            await self._choose(Detect.from_event(event).names or list(self._options.wake))
         elif AudioStart.is_type(event.type):
-            self._recording = _Recording()
+            self._stream = self._new_stream()
         elif AudioChunk.is_type(event.type):
-            self._recording = self._recording or _Recording()
-            self._recording.add(AudioChunk.from_event(event))
+            await self._hear(AudioChunk.from_event(event))
         elif AudioStop.is_type(event.type):
-            word = await asyncio.to_thread((self._recording or _Recording()).word, self._recognizer)
-            self._recording = None
-            await self._send(Transcript(text=self._options.sentences.get(word, word) if word else "").event())
+            await self._hear(None)
+            self._stream = None
 
-    async def _send(self, event: Event) -> None:
-        async with asyncio.timeout(limits.IDLE_S):
-            await async_write_event(event, self._writer)
+    async def _choose(self, names: list[str]) -> None:
+        self._stream = None
+        self._names = {word: name for name in names if (word := clean_label(name)) in self._options.wake}
+        if not self._names:
+            await self._send(Error("That wake word is not offered. Give it to `wordshape serve` as --wake.").event())
 
-    def _info(self) -> Info:
-        about = ("wordshape", Attribution("wordshape", ""), True, "Words that you taught it", version("wordshape"))
-        return Info(asr=[AsrProgram(*about, models=[AsrModel(*about, languages=list(self._options.languages))])])
+    def _new_stream(self) -> _Transcription | _Watch | None:
+        if self._names is None:
+            return _Transcription(self._recognizer, self._options)
+        return _Watch(self._recognizer, self._names) if self._names else None
+
+    async def _hear(self, chunk: AudioChunk | None) -> None:
+        self._stream = self._stream or self._new_stream()
+        if self._stream and not self._stream.over:
+            try:
+                await self._send(*await asyncio.to_thread(self._stream.hear, chunk))
+            except AudioError as error:
+                logging.getLogger("wordshape").warning(f"Wyoming: {error}")
+                await self._send(*self._stream.give_up(str(error)))
+
+    async def _send(self, *events: Event) -> None:
+        for event in events:
+            async with asyncio.timeout(limits.IDLE_S):
+                await async_write_event(event, self._writer)

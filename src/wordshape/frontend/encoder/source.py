@@ -12,8 +12,8 @@ REVISION = "5332fcc35e32a33b86612b9a57a89be7906102b1"
 SHA256 = "39e81b6c86a5b2b4beda1bb3145486a769d594801f780a66cad1ae72c7ad2c5e"
 
 WAYS_OUT = (
-    f"Either copy {FILE} from huggingface.co/{NAME} into a folder and give it as --encoder FOLDER, or train with "
-    "--frontend mfcc, which needs no download."
+    "Either run `wordshape encoder FOLDER` on a computer with a network and give that as --encoder FOLDER, or train "
+    "with --frontend mfcc, which needs no download."
 )
 
 _PATIENCE_S = 8
