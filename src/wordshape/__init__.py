@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from wordshape.listen import WakeListener as WakeListener
     from wordshape.recognizer import Recognizer as Recognizer
     from wordshape.recognizer import Result as Result
+    from wordshape.synth.typed import languages as languages
+    from wordshape.synth.typed import pronounce as pronounce
+    from wordshape.synth.typed import typed_corpus as typed_corpus
 
 # Names load on first use, so that a program pays only for the libraries behind the ones that it needs.
 _EXPORTS = {
@@ -34,6 +37,7 @@ _EXPORTS = {
     "Structure TwoStageLDA WordHMM",
     "listen": "Listener Spotter WakeListener",
     "recognizer": "Recognizer Result",
+    "synth.typed": "languages pronounce typed_corpus",
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 if not TYPE_CHECKING:

@@ -15,10 +15,11 @@ from wordshape.recognizer.settings import Settings
 class Trained:
     settings: Settings
     words: tuple[str, ...]
-    takes: tuple[int, ...]
+    takes: tuple[int, ...]  # that were recorded
     n_speakers: int
     advice: Advice
     model: Hybrid | PaperModel
+    typed: dict[str, str]  # the words that were taught by their spelling, and their phonemes
     sequencing: Sequencing | None = None
     pause_s: float = PAUSE_S  # of quiet, that ends a word
 

@@ -18,6 +18,7 @@ from wordshape.recognizer.hybrid import Hybrid
 from wordshape.recognizer.hybrid.confidence import Calibration
 from wordshape.recognizer.hybrid.contrast import Contrast
 from wordshape.recognizer.hybrid.parts import Parts, Search
+from wordshape.recognizer.hybrid.tones import Tones
 from wordshape.recognizer.papers import HmmModel, PaperModel, StructureModel
 from wordshape.recognizer.patterns import Patterns, Spotting
 from wordshape.recognizer.sequences import Sequencing
@@ -26,20 +27,21 @@ from wordshape.recognizer.trained import Trained
 from wordshape.structure import Recipe
 
 RECORDS: dict[str, tuple[type, str]] = {
-    "Trained": (Trained, "settings words takes n_speakers advice model sequencing pause_s"),
+    "Trained": (Trained, "settings words takes n_speakers advice model typed sequencing pause_s"),
     "Settings": (Settings, "method frontend recipe n_mixtures seed"),
     "Recipe": (Recipe, "n_events stream_width root full_covariance delta_streams"),
     "Advice": (Advice, "accuracy basis notes"),
     "Note": (Note, "kind text words"),
     # The front end
-    "FrontEnd": (FrontEnd, "cepstra encoder space"),
+    "FrontEnd": (FrontEnd, "cepstra encoder space reach"),
     "Cepstra": (Cepstra, "warps n_bands floor_db mean_share"),
     "Encoder": (Encoder, "sha256"),
     "Space": (Space, "projection sketcher talk quiet"),
     "Layer": (Layer, "weights bias"),
     # The hybrid
-    "Hybrid": (Hybrid, "front recipe parts patterns takes several_voices weights sharpness calibration caution"),
-    "Parts": (Parts, "search chains templates structure"),
+    "Hybrid": (Hybrid, "front recipe parts patterns takes several_voices weights sharpness calibration"),
+    "Parts": (Parts, "search chains templates structure tones"),
+    "Tones": (Tones, "shapes twins"),
     "Search": (Search, "proposer steps_per_state beam n_best warp_cost warp_sharpness contrast"),
     "Contrast": (Contrast, "least_steps beam gain"),
     "Chains": (Chains, "sizes moves entry leave"),
