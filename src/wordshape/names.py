@@ -40,6 +40,9 @@ class LabelFormat(StrEnum):
 
 SENSITIVITY = 0.5
 PAUSE_S = 0.3
+MIN_PAUSE_S, MAX_PAUSE_S = 0.1, 5
+PATIENCE_S = 6  # for a command to begin
+SENTENCE_PAUSE_S = 0.7  # people stop to think between the words of a sentence
 LANGUAGE = "en"  # of typed words
 NEAR_MISS = 0.02  # the least confidence that is worth showing in running speech
 
@@ -55,3 +58,8 @@ MAX_WORDS = 5_000
 MAX_SPELLING = 200  # characters of a typed word
 MAX_STORED_CLIPS = 20_000  # for the methods that keep every clip
 MAX_SVM_WORDS = 1_000
+
+MAX_GRAMMAR_BYTES = 2**20
+MAX_GRAMMAR_WORDS = 20_000
+MAX_GRAMMAR_DEPTH = 50
+MAX_RANGE = 1_000
