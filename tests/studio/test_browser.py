@@ -253,6 +253,7 @@ def test_a_wake_word_is_heard_in_talk_and_a_false_alarm_is_one_click_from_other_
         expect(page.locator("#verdict strong")).to_have_text(FIRST)
         button(page, "Stop listening").click()
         expect(page.locator("#command")).to_contain_text("--spot")
+        expect(page.locator("#assistant")).to_contain_text(f"--wake {FIRST}")
         look(page, "wake")
         button(page, "False alarm").first.click()
         expect(takes(page, "Other sounds")).to_have_count(1)
@@ -337,6 +338,7 @@ def test_a_first_download_that_hangs_and_then_fails_shows_a_way_on(page, folder,
             look(page, "offline")
             button(page, "Train").click()
             expect(page.get_by_text("It is downloading the speech encoder")).to_be_visible()
+            look(page, "slow-download")
             button(page, "Train without the download").click()
             expect(page.get_by_text("Trained on 3 words")).to_be_visible()
 
@@ -356,5 +358,23 @@ def test_a_word_with_no_takes_is_taught_by_its_spelling(page, tmp_path):
         button(page, "Train").click()
         choose(page, "Try a file", write_wav(tmp_path / "said.wav", pronounce("Licht an", "de").samples))
         expect(page.locator("#verdict strong")).to_have_text("свет")
+        button(page, "Undo").click()
+        expect(page.get_by_text("out of date")).to_have_count(2)
+
+
+def test_words_in_a_row_are_heard_and_the_pause_is_kept_with_the_model(page, trained, tmp_path):
+    row = write_wav(tmp_path / "row.wav", stream_of([THIRD, FIRST], TEACHERS[0], pause_s=0)[0])
+    with running(trained) as link:
+        page.goto(link)
+        page.get_by_label("Listen for").select_option("sequence")
+        choose(page, "Try a file", row)
+        expect(page.locator("#verdict strong")).to_have_text(f"{THIRD} {FIRST}")
+        expect(page.locator("#assistant")).to_contain_text("--sequence")
+        expect(button(page, f"File under {FIRST}")).to_be_hidden()
+        page.get_by_label("Pause that ends a word").fill("1.2")
+        button(page, "Train again").click()
+        expect(page.get_by_text("Trained on 4 words")).to_be_visible()
+        look(page, "row")
+        assert Recognizer.load(trained / ".studio/model.wordshape").pause_s == 1.2
         button(page, "Undo").click()
         expect(page.get_by_text("out of date")).to_have_count(2)

@@ -16,7 +16,6 @@ from starlette.types import Scope
 from wordshape.audio import wav_bytes
 from wordshape.corpus.folders import label_of
 from wordshape.errors import InputError
-from wordshape.names import PAUSE_S
 from wordshape.serve.guard import Guard
 from wordshape.serve.transport import read_clip, read_stream, reply_to_errors, talking
 from wordshape.studio import pictures
@@ -70,7 +69,7 @@ def make_app(folder: Path, frontend: str | None = None, encoder: Path | None = N
     _add_state(app, library, trainer)
     _add_teaching(app, library)
     _add_spelling(app)
-    _add_recording(app, library)
+    _add_recording(app, library, trainer)
     _add_trying(app, library, trainer)
     app.mount("/", _Page(packages=[("wordshape.studio", "static")], html=True))
     return app
@@ -97,6 +96,7 @@ def _add_state(app: FastAPI, library: Library, trainer: Trainer) -> None:
             | {
                 "folder": visible(library.folder),
                 "warnings": list(map(visible, warnings + library.strays)),
+                "pause_s": contents.pause_s,
                 "words": list(words.values()),
                 "model": trainer.describe(),
             }
@@ -157,13 +157,13 @@ def _add_spelling(app: FastAPI) -> None:
         return {"phonemes": said.phonemes, "sound": pictures.playable(said.samples)}
 
 
-def _add_recording(app: FastAPI, library: Library) -> None:
+def _add_recording(app: FastAPI, library: Library, trainer: Trainer) -> None:
     recorders: dict[str, Recorder] = {}
 
     @app.websocket("/api/record")
     async def record(socket: WebSocket, word: str, rate: int, speaker: str = "", recording: str = "") -> None:
         async with talking(socket):
-            recorders[recording] = recorder = Recorder(library, word, speaker, rate, PAUSE_S)
+            recorders[recording] = recorder = Recorder(library, word, speaker, rate, trainer.pause_s)
             try:
                 async for chunk in read_stream(socket, rate):
                     for news in await asyncio.to_thread(recorder.feed, chunk):

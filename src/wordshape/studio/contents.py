@@ -10,7 +10,7 @@ from typing import Any
 from wordshape.corpus import UNKNOWN, Clip, clean_label
 from wordshape.corpus.folders import folder_name
 from wordshape.errors import InputError
-from wordshape.names import MAX_WORDS, OVERSHOOT_S
+from wordshape.names import MAX_PAUSE_S, MAX_WORDS, MIN_PAUSE_S, OVERSHOOT_S
 
 _LONGEST_NAME = 240  # bytes; most file systems allow 255
 
@@ -47,6 +47,7 @@ class Edit:
 
     words: dict[str, dict[str, Any]] = field(default_factory=dict)
     takes: dict[str, dict[str, Any]] = field(default_factory=dict)
+    pause_s: float | None = None
 
 
 @dataclass
@@ -55,9 +56,10 @@ class Contents:
 
     words: dict[str, Word] = field(default_factory=lambda: {UNKNOWN: Word(UNKNOWN)})
     takes: dict[str, Take] = field(default_factory=dict)
+    pause_s: float = 0  # for the model; at 0, training fits one
 
     def copy(self) -> "Contents":
-        return Contents(dict(self.words), dict(self.takes))
+        return Contents(dict(self.words), dict(self.takes), self.pause_s)
 
     def is_kept(self, take: Take) -> bool:
         return not (take.deleted or self.words[take.word].removed)
@@ -101,6 +103,7 @@ class Contents:
 
     def edited(self, edit: Edit) -> "Contents":
         after = self.copy()
+        after.pause_s = self.pause_s if edit.pause_s is None else edit.pause_s
         for key, values in edit.words.items():
             after._edit_word(key, values)
         for key, values in edit.takes.items():
@@ -145,6 +148,7 @@ class Contents:
         return Edit(
             changes(self.words, after.words, WORD_FIELDS, "removed"),
             changes(self.takes, after.takes, TAKE_FIELDS, "deleted"),
+            None if after.pause_s == self.pause_s else self.pause_s,
         )
 
 
@@ -154,6 +158,8 @@ TAKE_FIELDS = {"word": str, "speaker": str, "deleted": bool}
 
 
 def check_edit(edit: Edit) -> None:
+    if edit.pause_s and not MIN_PAUSE_S <= edit.pause_s <= MAX_PAUSE_S:
+        raise InputError(f"The pause must be from {MIN_PAUSE_S} to {MAX_PAUSE_S} s.")
     for records, fields in ((edit.words, WORD_FIELDS), (edit.takes, TAKE_FIELDS)):
         for values in records.values():
             if wrong := [name for name, value in values.items() if type(value) is not fields.get(name)]:

@@ -111,6 +111,7 @@ class Library:
             index = {
                 "format": FORMAT_VERSION,
                 "manifest": relative(self.folder, layout.path) if isinstance(layout, Manifest) else "",
+                "pause_s": after.pause_s,
                 "words": {key: vars(word) for key, word in after.words.items()},
                 "takes": {key: vars(take) for key, take in after.takes.items()},
             }
@@ -133,7 +134,7 @@ class Library:
                 raise InputError(f'"{self.folder}" was saved by a newer wordshape. Upgrade to open it.')
             words = {key: Word(**values) for key, values in index["words"].items()}
             takes = {key: Take(**values) for key, values in index["takes"].items()}
-            known = Contents(Contents().words | words, takes)
+            known = Contents(Contents().words | words, takes, float(index["pause_s"]))
             if all(map(str.isalnum, words.keys() - {UNKNOWN})) and all(take.word in words for take in takes.values()):
                 return known, index["manifest"]
         except (json.JSONDecodeError, UnicodeError, LookupError, TypeError, AttributeError):
@@ -142,7 +143,7 @@ class Library:
 
     def _matched(self, known: Contents, clips: list[Clip], layout: Layout) -> Contents:
         """What the folder holds, under the ids that it had. A new id comes from the name, to last without an index."""
-        found = Contents(dict(known.words))
+        found = Contents(dict(known.words), pause_s=known.pause_s)
         names = {clip.word for clip in clips} | {UNKNOWN}
         if isinstance(layout, Folders):
             names |= layout.words().keys() - {""}

@@ -17,9 +17,9 @@ from wordshape.corpus.folders import clip_in_folders
 from wordshape.errors import InputError, ModelError, SetupError, WordshapeError
 from wordshape.files import replacing
 from wordshape.frontend.encoder.source import fetch, named_file
-from wordshape.names import Frontend
+from wordshape.names import PAUSE_S, Frontend
 from wordshape.parallel import Progress
-from wordshape.recognizer import Note, Recognizer
+from wordshape.recognizer import Note, Recognizer, modelfile
 from wordshape.studio.disk import relative, stamp_of
 from wordshape.studio.library import Library
 from wordshape.synth.typed import typed_corpus
@@ -71,6 +71,11 @@ class Trainer:
     def model_id(self) -> str | None:
         return self._latest.id if self._latest else None
 
+    @property
+    def pause_s(self) -> float:
+        """The one that was set, or else the one that training fitted."""
+        return self._library.contents.pause_s or (self._latest.recognizer.pause_s if self._latest else PAUSE_S)
+
     def describe(self) -> dict[str, Any] | None:
         """The model, if there is one, and whether the takes have changed since it was trained."""
         if (model := self._latest) is None:
@@ -81,6 +86,7 @@ class Trainer:
             "words": recognizer.words,
             "frontend": recognizer.settings.frontend,
             "encoder": self._encoder and str(self._encoder.resolve()),
+            "pause_s": recognizer.pause_s,
             "summary": next(replace(recognizer.advice, notes=()).lines(), ""),
             "notes": model.report.get("notes", []),
             "current": model.report.get("takes") == self._fingerprint(self._library.clips()),
@@ -126,7 +132,7 @@ class Trainer:
     def _fit(self, recognizer: Recognizer, progress: Progress) -> None:
         typed = self._library.read().typed_words()
         clips, word_ids = self._library.clips(), self._word_ids()
-        fingerprint = self._fingerprint(clips)
+        fingerprint, pause_s = self._fingerprint(clips), self._library.contents.pause_s
         corpus = Corpus(clips.values())
         for language in sorted({word.language for word in typed}):
             corpus += typed_corpus({w.name: w.spelling or w.name for w in typed if w.language == language}, language)
@@ -142,9 +148,12 @@ class Trainer:
         ]
         report = {"format": FORMAT_VERSION, "takes": fingerprint, "notes": notes}
         self._library.private.mkdir(exist_ok=True)
-        with replacing(self._report_path) as draft:
-            draft.write_text(json.dumps(report))
-            recognizer.save(self.model_path)
+        with replacing(self._report_path) as report_draft, replacing(self.model_path) as draft:
+            report_draft.write_text(json.dumps(report))
+            recognizer.save(draft)
+            if pause_s:
+                modelfile.write(replace(modelfile.read(draft)[0], pause_s=pause_s), draft)
+                recognizer = Recognizer.load(draft, encoder=self._encoder)
         self._latest = Model(recognizer, report)
 
     def _word_ids(self) -> dict[str, str]:
@@ -173,6 +182,8 @@ class Trainer:
                 digest.update(f"{self._path(clip)} {stamp[1]}{labels if labels != plain else ''}\n".encode())
         for word in self._library.contents.typed_words():
             digest.update(f"{word.name!r} {word.spelling!r} {word.language!r}\n".encode())
+        if pause_s := self._library.contents.pause_s:
+            digest.update(f"{float(pause_s)} s".encode())
         return digest.hexdigest()
 
 

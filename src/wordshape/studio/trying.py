@@ -9,7 +9,7 @@ from wordshape.arrays import Floats
 from wordshape.audio import RATE
 from wordshape.listen import Listener, Spotter
 from wordshape.names import NEAR_MISS
-from wordshape.recognizer import Result
+from wordshape.recognizer import Recognizer, Result
 from wordshape.studio import pictures
 from wordshape.studio.library import Library
 from wordshape.studio.tape import Tape
@@ -26,6 +26,7 @@ _LEAST_VOICED = 4  # frames
 class Mode(StrEnum):
     WORD = "word"
     WAKE = "wake"
+    SEQUENCE = "sequence"
 
 
 class Hearing:
@@ -36,7 +37,7 @@ class Hearing:
         self._start(trainer.model)
 
     def _start(self, model: Model) -> None:
-        self._model, self._since_s, recognizer = model, self._tape.seconds, model.recognizer
+        self._model, self._since_s, recognizer = model, self._tape.seconds, _recognizer(model, self._mode)
         wake = self._mode is Mode.WAKE
         self._listener = Spotter(recognizer, least=NEAR_MISS) if wake else Listener(recognizer)
 
@@ -61,11 +62,15 @@ def try_clip(library: Library, trainer: Trainer, mode: Mode, samples: Floats) ->
     if mode is Mode.WAKE:
         answers = Hearing(library, trainer, mode, RATE).feed(samples, last=True)
         return answers or [_answer(library, model, mode, Result(), samples)]
-    return [_answer(library, model, mode, model.recognizer.recognize(samples, RATE), samples)]
+    return [_answer(library, model, mode, _recognizer(model, mode).recognize(samples, RATE), samples)]
+
+
+def _recognizer(model: Model, mode: Mode) -> Recognizer:
+    return model.recognizer.in_sequence() if mode is Mode.SEQUENCE else model.recognizer
 
 
 def _answer(library: Library, model: Model, mode: Mode, result: Result, samples: Floats) -> dict[str, Any]:
-    word = result.best and library.contents.named(result.best)
+    word = result.best and mode is not Mode.SEQUENCE and library.contents.named(result.best)
     return result.to_json() | {
         "model": model.id,
         "mode": mode,

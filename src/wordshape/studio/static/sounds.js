@@ -33,7 +33,7 @@ function displaces(sound, shown) {
   if (isAiming()) return false;
   if (isAccepted(sound)) return true;
   if (!isAccepted(shown) && !shown.voiced) return true;
-  return sound.voiced && sound.mode === "word" && sound.at - shown.at > READING_MS;
+  return sound.voiced && sound.mode !== "wake" && sound.at - shown.at > READING_MS;
 }
 
 export function add({ sound: encoded, ...answer }, chosen = false) {

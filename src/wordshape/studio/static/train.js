@@ -3,7 +3,7 @@
 import { $, count, guarded, write } from "./dom.js";
 import { stopMicrophone } from "./microphone.js";
 import { UNKNOWN, call, onChange, refresh, store } from "./store.js";
-import { inTurn } from "./undo.js";
+import { edit, inTurn } from "./undo.js";
 
 const NO_DOWNLOAD =
   "The speech encoder (33 MB, needed once) could not be downloaded. Connect to the internet and press Train again, or go on without it: that works offline, but understands other voices less well.";
@@ -12,6 +12,7 @@ const SLOW_DOWNLOAD =
 const PATIENCE_MS = 3000;
 
 let waitingSince = null;
+let shownPause = null;
 
 const taught = () => store.words.filter(({ id, takes, language }) => id !== UNKNOWN && (takes.length || language)).length;
 
@@ -41,6 +42,8 @@ function draw() {
   $("#train").setAttribute("aria-disabled", state === "running" || !taught());
   for (const node of document.querySelectorAll(".caveats")) write(node, store.model ? caveats(store.model) : "");
   $("#train").classList.toggle("main", !store.model?.current);
+  if (store.pause_s !== shownPause) $("#pause").value = (shownPause = store.pause_s) || "";
+  $("#pause").placeholder = store.model?.current ? `auto: ${store.model.pause_s}` : "auto";
   $("#progress").hidden = state !== "running";
   if (share) $("#progress").value = share;
   else $("#progress").removeAttribute("value");
@@ -62,6 +65,14 @@ async function train(query) {
   await refresh();
 }
 
+$("#pause").onchange = guarded(async ({ target }) => {
+  const pause_s = Number(target.value);
+  try {
+    await edit(pause_s ? `Set the pause to ${pause_s} s.` : "Left the pause to training.", { pause_s });
+  } finally {
+    target.value = store.pause_s || "";
+  }
+});
 $("#train").onclick = guarded(() => train({}));
 $("#train-plain").onclick = guarded(() => train({ frontend: "mfcc" }));
 onChange(draw);

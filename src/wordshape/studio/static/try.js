@@ -13,7 +13,11 @@ import { change } from "./undo.js";
 let lastListed = 0;
 
 const BUTTONS = 6;
-const PROMPTS = { word: "Say one of your words.", wake: "Talk as usual, and say the wake word now and then." };
+const PROMPTS = {
+  word: "Say one of your words.",
+  wake: "Talk as usual, and say the wake word now and then.",
+  sequence: "Say several of your words, with or without pauses.",
+};
 
 const percent = (confidence) => `${Math.min(99, Math.round(100 * confidence))}%`;
 const mode = () => $("#mode").value;
@@ -23,7 +27,8 @@ function title(sound) {
   if (isStale(sound)) return "Trying the new model…";
   if (isAccepted(sound)) return sound.best;
   if (sound.mode === "wake") return sound.best === null ? "No wake word heard" : "A near miss";
-  return sound.best === null ? "No speech heard" : "Not one of my words";
+  if (sound.best === null) return "No speech heard";
+  return sound.words ? "Not all my words" : "Not one of my words";
 }
 
 function verdict(sound) {
@@ -35,7 +40,7 @@ function verdict(sound) {
 }
 
 function ranking(entries) {
-  const rows = entries.slice(0, 3).flatMap(({ word, confidence }) => {
+  const rows = entries.flatMap(({ word, confidence }) => {
     const bar = make("i");
     bar.style.width = percent(confidence);
     return [make("bdi", {}, word), make("div", { class: "bar" }, bar), make("span", {}, percent(confidence))];
@@ -55,7 +60,7 @@ async function fileUnder(sound, word) {
 function corrections(sound, ranked) {
   const filed = filedUnder(sound);
   if (filed) return [make("p", { class: "hint" }, "Filed under ", make("bdi", {}, nameOf(filed)), ". Train again to use it.")];
-  const all = store.words.filter(({ id }) => id !== UNKNOWN);
+  const all = sound.words?.length > 1 ? [] : store.words.filter(({ id }) => id !== UNKNOWN); // a row is no take of one word
   const words = [...new Set([...ranked.flatMap(({ word }) => all.filter(({ name }) => name === word)), ...all])];
   const button = (word) =>
     make(
@@ -71,7 +76,7 @@ function corrections(sound, ranked) {
     wordOptions(all),
   );
   return [
-    make("h3", {}, "Wrong? File it under"),
+    make("h3", {}, all.length ? "Wrong? File it under" : "None of your words? File it under"),
     make("div", { class: "choices" }, words.slice(0, BUTTONS).map(button), button(wordOf(UNKNOWN))),
     words.length > BUTTONS && make("div", { class: "choices" }, rest, confirm),
   ];
@@ -107,7 +112,7 @@ function drawAnswers() {
   const ranked = answered ? [{ word: shown.best, confidence: shown.confidence }, ...shown.alternatives] : [];
   const names = store.words.map(({ id, name }) => [id, name]);
   keep($("#verdict"), [facts(shown), !shown && [store.microphone, mode()]], () => verdict(shown));
-  keep($("#ranking"), ranked, () => [answered && ranking(ranked)]);
+  keep($("#ranking"), ranked, () => [answered && ranking(shown.words ?? ranked.slice(0, 3))]);
   keep($("#corrections"), [shown?.number, ranked, names, shown && filedUnder(shown)?.id], () =>
     answered || (shown?.mode === "wake" && shown.voiced) ? corrections(shown, ranked) : [],
   );

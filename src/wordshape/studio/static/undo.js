@@ -6,7 +6,7 @@ import { call, refresh } from "./store.js";
 const steps = [];
 let queue = Promise.resolve();
 
-const isEmpty = ({ words, takes }) => !Object.keys(words).length && !Object.keys(takes).length;
+const isEmpty = ({ words, takes, pause_s }) => pause_s == null && !Object.keys(words).length && !Object.keys(takes).length;
 
 /** After every change that was asked for before it. */
 export function inTurn(work) {
@@ -28,7 +28,8 @@ export class Step {
     this.stop = stop;
   }
 
-  note(text, { words = {}, takes = {} } = {}) {
+  note(text, { words = {}, takes = {}, pause_s } = {}) {
+    this.back.pause_s ??= pause_s;
     Object.assign(this.back.words, words);
     Object.assign(this.back.takes, takes);
     this.text = text;

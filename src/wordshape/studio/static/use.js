@@ -14,7 +14,7 @@ function quoted(text) {
   return `'${windows ? text.replace(/['‘’‚‛]/g, "$&$&") : text.replaceAll("'", "'\\''")}'`;
 }
 
-function commands({ encoder }) {
+function commands({ encoder, words }) {
   const mode = $("#mode").value;
   const tuned = sensitivity() !== USUAL_SENSITIVITY;
   const options = [tuned && `--sensitivity ${sensitivity()}`, encoder && `--encoder ${quoted(encoder)}`];
@@ -22,16 +22,18 @@ function commands({ encoder }) {
   const settings = [`"${FILE}"`, tuned && `sensitivity=${sensitivity()}`, encoder && `encoder=${JSON.stringify(encoder)}`];
   const [imports, ...use] = {
     word: ["from wordshape import Recognizer", `print(model.recognize("clip.wav").word)`],
+    sequence: ["from wordshape import Recognizer", `print(model.in_sequence().recognize("clip.wav").word)`],
     wake: [
       "from wordshape import Recognizer, Spotter\nfrom wordshape.audio import load_audio",
       `for heard in Spotter(model).listen([load_audio("talk.wav")]):`,
       "    print(heard.word, heard.start)",
     ],
   }[mode];
+  const wake = $("#wake").value ? [$("#wake").value] : mode === "wake" ? words : [];
   return {
-    command: line(`wordshape listen ${FILE}`, mode === "wake" && "--spot"),
+    command: line(`wordshape listen ${FILE}`, { wake: "--spot", sequence: "--sequence" }[mode]),
     python: [imports, `model = Recognizer.load(${settings.filter(Boolean).join(", ")})`, ...use].join("\n"),
-    assistant: line(`wordshape serve ${FILE} --wyoming-port 10300`),
+    assistant: line(`wordshape serve ${FILE} --wyoming-port 10300`, ...wake.map((word) => `--wake ${quoted(word)}`), mode === "sequence" && "--sequence"),
   };
 }
 
