@@ -70,6 +70,18 @@ def look(page, state):
         assert f"- {role}\n" not in page.locator("body").aria_snapshot() + "\n"
 
 
+def play(page, name):
+    """Press a button, and give the seconds of sound that it starts."""
+    page.evaluate("""() => {
+      window.start ??= Audio.prototype.play;
+      window.played = new Promise((done) => {
+        Audio.prototype.play = function () { return start.call(this).then(() => done(this.duration), () => done(0)) };
+      });
+    }""")
+    page.get_by_role("button", name=name).click()
+    return page.evaluate("played")
+
+
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 

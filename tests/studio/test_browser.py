@@ -13,7 +13,20 @@ from urllib.parse import urlsplit
 import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from studio.browsing import MICROPHONE, add_word, button, card, choose, drop, look, page_of, rename, running, takes
+from studio.browsing import (
+    MICROPHONE,
+    add_word,
+    button,
+    card,
+    choose,
+    drop,
+    look,
+    page_of,
+    play,
+    rename,
+    running,
+    takes,
+)
 from support import STRANGER, TEACHERS, UNTAUGHT, WORDS, labels, require, serving, stream_of, write_corpus, write_wav
 
 from wordshape import Recognizer
@@ -33,7 +46,8 @@ def browser(tmp_path_factory):
     file = write_wav(tmp_path_factory.mktemp("microphone") / "talk.wav", np.pad(talk, RATE // 2))
     flags = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={file}"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[*flags, "--deny-permission-prompts"])
+        with playwright.chromium.launch(executable_path=chromium, args=[*flags, "--deny-permission-prompts"]) as one:
+            yield one
 
 
 @pytest.fixture
@@ -130,6 +144,7 @@ def test_changes_to_a_manifests_corpus_are_undone_in_order_or_from_the_trash(pag
     before = labels(folder)
     with running(folder) as link:
         page.goto(link)
+        assert play(page, "Play take 1 of go") > 0.3
         button(page, "Delete take 1 of go").click()
         button(page, "Remove no").dblclick(delay=150)
         expect(card(page, "no")).to_be_hidden()
@@ -229,6 +244,7 @@ def test_try_keeps_the_word_through_a_knock_and_says_only_what_is_true(page, tra
         say(page, speak(FIRST, STRANGER), quiet_s=0.1)
         button(page, "Stop listening").click()
         expect(verdict).to_have_text(FIRST)
+        assert play(page, "Play sound 1") == pytest.approx(len(word) / RATE, abs=0.5)
         button(page, f"Remove {THIRD}").click()
         rename(page, FIRST, "renamed")
         button(page, "Train again").click()
@@ -352,12 +368,18 @@ def test_a_word_with_no_takes_is_taught_by_its_spelling(page, tmp_path):
         expect(card(page, "свет")).to_contain_text("cannot read the letters")
         card(page, "свет").get_by_label("Language").select_option("de")
         card(page, "свет").get_by_label("Said as").fill("Licht an")
-        button(page, "Hear it").click()
+        assert play(page, "Hear it") > 0.3
         expect(card(page, "свет")).to_contain_text("ç")
+        add_word(page, "a")
+        button(page, "teach it by its spelling").click()
+        expect(card(page, "a").get_by_label("Language")).to_have_value("de")
         look(page, "typed")
         button(page, "Train").click()
         choose(page, "Try a file", write_wav(tmp_path / "said.wav", pronounce("Licht an", "de").samples))
         expect(page.locator("#verdict strong")).to_have_text("свет")
+        page.get_by_label("Listen for").select_option("wake")
+        expect(page.get_by_text("Too short to spot well")).to_be_visible()
+        look(page, "wake-advice")
         button(page, "Undo").click()
         expect(page.get_by_text("out of date")).to_have_count(2)
 
