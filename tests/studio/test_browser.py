@@ -45,9 +45,9 @@ def browser(tmp_path_factory):
     talk = stream_of([UNTAUGHT[0], FIRST, UNTAUGHT[1]], TEACHERS[0], pause_s=0)[0]
     file = write_wav(tmp_path_factory.mktemp("microphone") / "talk.wav", np.pad(talk, RATE // 2))
     flags = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={file}"]
-    with sync_playwright() as playwright:
-        with playwright.chromium.launch(executable_path=chromium, args=[*flags, "--deny-permission-prompts"]) as one:
-            yield one
+    flags.append("--deny-permission-prompts")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium, args=flags) as browser:
+        yield browser
 
 
 @pytest.fixture
@@ -244,7 +244,7 @@ def test_try_keeps_the_word_through_a_knock_and_says_only_what_is_true(page, tra
         say(page, speak(FIRST, STRANGER), quiet_s=0.1)
         button(page, "Stop listening").click()
         expect(verdict).to_have_text(FIRST)
-        assert play(page, "Play sound 1") == pytest.approx(len(word) / RATE, abs=0.5)
+        assert 0 < play(page, "Play sound 1") - len(word) / RATE < 1
         button(page, f"Remove {THIRD}").click()
         rename(page, FIRST, "renamed")
         button(page, "Train again").click()

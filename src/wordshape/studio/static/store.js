@@ -8,6 +8,7 @@ export const store = { words: [], removed: [], model: null, training: { state: "
 
 const views = [];
 let latest = 0;
+let applied = 0;
 let wake = () => {};
 
 // Not a cookie, which the browser would also send to any other user's server on this computer.
@@ -62,7 +63,8 @@ export const call = async (...given) => (await request(...given)).json();
 export async function refresh(afresh = !store.folder) {
   const asked = ++latest;
   const state = await call("GET", "state", { afresh });
-  if (asked !== latest) return;
+  if (asked < applied) return;
+  applied = asked;
   if (store.folder && store.folder !== state.folder) return location.reload();
   const words = state.words.filter((word) => !word.removed).sort((a, b) => (a.id === UNKNOWN) - (b.id === UNKNOWN));
   const removed = state.words.filter((word) => word.removed);
@@ -84,7 +86,9 @@ export async function follow() {
   let seen;
   for (;;) {
     await guarded(async () => {
+      const before = applied;
       const { revision, training } = await call("GET", "pulse");
+      if (applied !== before) return; // something newer has come meanwhile
       const stale = revision !== store.revision && revision !== seen;
       seen = revision;
       if (stale) return refresh();

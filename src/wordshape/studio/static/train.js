@@ -61,7 +61,7 @@ function draw() {
 async function train(query) {
   if (!taught()) return;
   if (store.microphone?.startsWith("record")) await stopMicrophone();
-  store.training = await inTurn(() => call("POST", "training", query));
+  await inTurn(() => call("POST", "training", query));
   await refresh();
 }
 
