@@ -74,3 +74,10 @@ def test_the_encoder_is_put_in_a_folder_and_replaces_no_other(tmp_path):
     (tmp_path / "encoder_model.onnx").write_bytes(b"mine")
     with pytest.raises(SetupError, match="another encoder"):
         export_encoder(tmp_path)
+
+
+def test_a_sound_that_is_turned_away_is_not_reported_again_with_the_click_after_it():
+    samples = script(1, "potato", 2)
+    end = np.flatnonzero(np.abs(samples) > 0.01)[-1]
+    samples[end + 8000 : end + 8300] += 0.05 * np.random.default_rng(0).standard_normal(300)
+    assert [one.word for one in Listener(english()).listen([samples])] == [None]

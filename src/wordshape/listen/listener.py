@@ -36,6 +36,7 @@ class Listener:
         self._segmenter = Segmenter(rate, pause_s=self._pause_s, longest_s=longest_s)
         self._since_s = since_s
         self._answered = True  # whether the last sound was accepted
+        self._last_end_s = 0.0
 
     @property
     def level_db(self) -> float:
@@ -77,7 +78,9 @@ class Listener:
             options = [segment] if self._answered or segment.joined is None else [segment, segment.joined]
             heard = max(map(self._hear_one, options), key=lambda one: one.result.confidence)
             self._answered = heard.result.word is not None
-            if heard.result.best is not None:
+            # The whole can come out as just its first part again, which has had its result.
+            if heard.result.end is not None and (self._answered or heard.result.end > self._last_end_s):
+                self._last_end_s = heard.result.end
                 found.append(heard)
         return found
 

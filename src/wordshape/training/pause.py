@@ -20,9 +20,10 @@ def fitting_pause_s(takes: Corpus) -> float:
     """The default pause, unless the takes of some word have longer ones within them."""
     words = defaultdict(list)
     for clip in takes:
-        words[clip.word].append(clip)
+        if not clip.typed:
+            words[clip.word].append(clip)
     chosen = [clips[:: -(-len(clips) // _MOST_TAKES)] for clips in words.values()]
-    longest = max(spread(_usual_gap_s, chosen, local=True))
+    longest = max(spread(_usual_gap_s, chosen, local=True), default=0)
     return round(min(max(_LEEWAY * longest, PAUSE_S), _LONGEST_S), 2)
 
 
