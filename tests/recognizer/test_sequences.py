@@ -97,6 +97,7 @@ def test_the_command_line_and_http_agree(held, folder):
     assert line["slots"] == {"minutes": 3} and [word["word"] for word in line["words"]] == ["timer", "three", "minutes"]
     client = TestClient(make_app(held), base_url="http://localhost")
     assert client.post("/recognize", content=wav_bytes(say("timer three minutes"))).json() == line | {"path": None}
+    assert set(client.get("/openapi.json").json()["components"]["schemas"]["Sentence"]["properties"]) == set(line)
 
 
 def test_a_missing_word_is_named_before_any_audio_is_read(folder):

@@ -2,7 +2,7 @@
 
 import asyncio
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
 from importlib.resources import files
@@ -48,10 +48,7 @@ class TimedWord:
 
 @dataclass
 class Recognition:
-    """The word is null when the sound is turned away, and the best word is null when there is no speech.
-
-    The words, intent and slots come only from a server that was started with --sequence or --grammar.
-    """
+    """The word is null when the sound is turned away, and the best word is null when there is no speech."""
 
     path: None
     word: str | None
@@ -60,9 +57,15 @@ class Recognition:
     alternatives: list[RunnerUp]
     start: float | None
     end: float | None
-    words: list[TimedWord] = field(default_factory=list)
-    intent: str | None = None
-    slots: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Sentence(Recognition):
+    """Words in a row. The intent and the slots are those of a grammar's sentence that was accepted."""
+
+    words: list[TimedWord]
+    intent: str | None
+    slots: dict[str, Any]
 
 
 @dataclass
@@ -78,10 +81,13 @@ _REFUSALS = {
     422: "A parameter is out of range.",
     503: "The server is stopping, or has too many connections.",
 }
-_REPLIES: dict[int | str, dict[str, Any]] = {
-    200: {"model": Recognition, "description": "The result."},
-    **{status: {"model": Refusal, "description": text} for status, text in _REFUSALS.items()},
-}
+
+
+def _replies(result: type[Recognition]) -> dict[int | str, dict[str, Any]]:
+    return {
+        200: {"model": result, "description": "The result."},
+        **{status: {"model": Refusal, "description": text} for status, text in _REFUSALS.items()},
+    }
 
 
 def make_app(recognizer: Recognizer, token: str | None = None) -> FastAPI:
@@ -98,7 +104,9 @@ def make_app(recognizer: Recognizer, token: str | None = None) -> FastAPI:
         other.sensitivity = sensitivity
         return other
 
-    @app.post("/recognize", responses=_REPLIES, openapi_extra=_AUDIO_BODY)
+    @app.post(
+        "/recognize", responses=_replies(Sentence if recognizer.sentences else Recognition), openapi_extra=_AUDIO_BODY
+    )
     async def recognize(request: Request, sensitivity: Sensitivity = None, channel: Channel = None) -> JSONResponse:
         """Say which word an audio file is. The body is the file, in any common format."""
         samples = await read_clip(request, channel)
