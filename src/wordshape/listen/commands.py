@@ -59,7 +59,8 @@ class Command:
 
     def feed(self, samples: Floats, *, last: bool = False) -> list[Result]:
         """The sounds that ended in these samples, up to the first that is accepted."""
-        results, listener = [], self._listener
+        results: list[Result] = []
+        listener = self._listener
         for block in self._blocks.cut(samples, last=last):
             if not self.over:
                 results += self._take(listener.feed(block))
