@@ -28,8 +28,8 @@ from wordshape.structure import Recipe
 
 RECORDS: dict[str, tuple[type, str]] = {
     "Trained": (Trained, "settings words takes n_speakers advice model typed sequencing pause_s"),
-    "Settings": (Settings, "method frontend recipe n_mixtures seed"),
-    "Recipe": (Recipe, "n_events stream_width root full_covariance delta_streams"),
+    "Settings": (Settings, "method frontend recipe n_mixtures seed choose_edges"),
+    "Recipe": (Recipe, "n_events stream_width root full_covariance delta_streams n_dims typical"),
     "Advice": (Advice, "accuracy basis notes"),
     "Note": (Note, "kind text words"),
     # The front end
@@ -39,7 +39,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Space": (Space, "projection sketcher talk quiet"),
     "Layer": (Layer, "weights bias"),
     # The hybrid
-    "Hybrid": (Hybrid, "front recipe parts patterns takes several_voices weights sharpness calibration"),
+    "Hybrid": (Hybrid, "front recipe parts patterns takes n_rivals several_voices weights sharpness calibration"),
     "Parts": (Parts, "search chains templates structure tones"),
     "Tones": (Tones, "shapes twins"),
     "Search": (Search, "proposer steps_per_state beam n_best warp_cost warp_sharpness contrast"),
@@ -54,7 +54,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Costs": (Costs, "model stays skip trim"),
     # The papers' methods
     "PaperModel": (PaperModel, "scorer sharpness"),
-    "StructureModel": (StructureModel, "recipe classifier"),
+    "StructureModel": (StructureModel, "recipe classifier front"),
     "HmmModel": (HmmModel, "models"),
     "WordModels": (WordModels, "states chains"),
     "Ensemble": (Ensemble, "projections means vote"),
