@@ -145,6 +145,7 @@ class Trainer:
                 "take": _take_of(note, clips),
             }
             for note in recognizer.advice.notes
+            if note.kind not in ("typed", "typing")  # a typed word's card shows these, with no command line
         ]
         report = {"format": FORMAT_VERSION, "takes": fingerprint, "notes": notes}
         self._library.private.mkdir(exist_ok=True)
