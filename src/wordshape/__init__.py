@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from wordshape.estimators import WordHMM as WordHMM
     from wordshape.listen import Listener as Listener
     from wordshape.listen import Spotter as Spotter
+    from wordshape.listen import WakeListener as WakeListener
     from wordshape.recognizer import Recognizer as Recognizer
     from wordshape.recognizer import Result as Result
     from wordshape.synth.typed import languages as languages
@@ -35,7 +36,7 @@ _EXPORTS = {
     "errors": "InputError WordshapeError",
     "estimators": "MFCC RDSA SVM EncoderFrames GaussianModel MahalanobisDistance NearestMean NearestNeighbour "
     "StreamLDASVM Structure TwoStageLDA WordHMM",
-    "listen": "Listener Spotter",
+    "listen": "Listener Spotter WakeListener",
     "recognizer": "Recognizer Result",
     "synth.typed": "languages pronounce typed_corpus",
 }

@@ -28,6 +28,7 @@ for command in (
     search.find,
     models.evaluate,
     models.inspect,
+    models.encoder,
     live.listen,
     live.serve,
     live.studio,

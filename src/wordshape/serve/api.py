@@ -13,7 +13,7 @@ from fastapi.responses import HTMLResponse, JSONResponse
 
 from wordshape.audio import RATE
 from wordshape.listen import Listener, Spotter
-from wordshape.names import MAX_CLIP_S, PAUSE_S
+from wordshape.names import MAX_CLIP_S
 from wordshape.recognizer import Recognizer
 from wordshape.serve import limits
 from wordshape.serve.guard import Guard
@@ -39,6 +39,14 @@ class RunnerUp:
 
 
 @dataclass
+class TimedWord:
+    word: str
+    confidence: float
+    start: float
+    end: float
+
+
+@dataclass
 class Recognition:
     """The word is null when the sound is turned away, and the best word is null when there is no speech."""
 
@@ -49,6 +57,15 @@ class Recognition:
     alternatives: list[RunnerUp]
     start: float | None
     end: float | None
+
+
+@dataclass
+class Sentence(Recognition):
+    """Words in a row. The intent and the slots are those of a grammar's sentence that was accepted."""
+
+    words: list[TimedWord]
+    intent: str | None
+    slots: dict[str, Any]
 
 
 @dataclass
@@ -64,10 +81,13 @@ _REFUSALS = {
     422: "A parameter is out of range.",
     503: "The server is stopping, or has too many connections.",
 }
-_REPLIES: dict[int | str, dict[str, Any]] = {
-    200: {"model": Recognition, "description": "The result."},
-    **{status: {"model": Refusal, "description": text} for status, text in _REFUSALS.items()},
-}
+
+
+def _replies(result: type[Recognition]) -> dict[int | str, dict[str, Any]]:
+    return {
+        200: {"model": result, "description": "The result."},
+        **{status: {"model": Refusal, "description": text} for status, text in _REFUSALS.items()},
+    }
 
 
 def make_app(recognizer: Recognizer, token: str | None = None) -> FastAPI:
@@ -84,7 +104,9 @@ def make_app(recognizer: Recognizer, token: str | None = None) -> FastAPI:
         other.sensitivity = sensitivity
         return other
 
-    @app.post("/recognize", responses=_REPLIES, openapi_extra=_AUDIO_BODY)
+    @app.post(
+        "/recognize", responses=_replies(Sentence if recognizer.sentences else Recognition), openapi_extra=_AUDIO_BODY
+    )
     async def recognize(request: Request, sensitivity: Sensitivity = None, channel: Channel = None) -> JSONResponse:
         """Say which word an audio file is. The body is the file, in any common format."""
         samples = await read_clip(request, channel)
@@ -96,7 +118,7 @@ def make_app(recognizer: Recognizer, token: str | None = None) -> FastAPI:
         socket: WebSocket,
         rate: int = 16000,
         channels: int = 1,
-        pause: float = PAUSE_S,
+        pause: float | None = None,
         sensitivity: float | None = None,
         spot: bool = False,
     ) -> None:
