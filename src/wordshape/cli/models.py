@@ -72,6 +72,7 @@ def evaluate(
     options.check_output(report, corpus, model, grammar)
     if (sequence or grammar) and not model:
         raise SettingError("Words are taught one by one, so sequences cannot be cross-validated. Give --model.")
+    spot = bool(spot) if sequence or grammar else spot
     spotting.check(spot, model is not None)
     from wordshape import evaluate as protocols
     from wordshape.corpus import read_corpus
