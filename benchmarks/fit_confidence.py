@@ -176,27 +176,32 @@ def observe(frontend, draws):
                 best = int(hybrid.fuse(evidence).argmax())
                 known = "right" if clip.word == recognizer.words[best] else "wrong"
                 kind = clip.word if clip.word in KINDS else known if clip.word in recognizer.words else "stranger"
-                rows.append((kind, hybrid.cues(evidence, best)))
+                rows.append(
+                    (
+                        kind,
+                        hybrid.cues(evidence, best) | {"typed": hybrid.calibration_of(best) is not hybrid.calibration},
+                    )
+                )
         return rows
 
     return [row for rows in spread(rows_of, draws, batch=1) for row in rows]
 
 
-def fit(rows):
+def fit(rows, kinds=KINDS):
     """One logistic model for each kind, all together: a right word must get past every one of them."""
     rows = [row for row in rows if row[0] != "wrong"]
-    signs = [{cue.lstrip("+-"): cue[0] for cue in f"constant, {cues}".split(", ")} for _, cues in KINDS.values()]
+    signs = [{cue.lstrip("+-"): cue[0] for cue in f"constant, {cues}".split(", ")} for _, cues in kinds.values()]
     names = list(dict.fromkeys(name for own in signs for name in own))
     cues = np.array([[row[1][name] for name in names] for row in rows], float)
     centre, scale = np.r_[0, cues.mean(axis=0)[1:]], np.r_[1, cues.std(axis=0)[1:]]
-    cues, labels = (cues - centre) / scale, np.array([[*KINDS, "right"].index(row[0]) for row in rows])
+    cues, labels = (cues - centre) / scale, np.array([[*kinds, "right"].index(row[0]) for row in rows])
     right, weights = (
-        labels == len(KINDS),
-        (np.array([*(w for w, _ in KINDS.values()), 1]) / np.bincount(labels))[labels],
+        labels == len(kinds),
+        (np.array([*(w for w, _ in kinds.values()), 1]) / np.bincount(labels))[labels],
     )
 
     def loss(flat):
-        slopes = flat.reshape(len(KINDS), -1)
+        slopes = flat.reshape(len(kinds), -1)
         against = -cues @ slopes.T
         odds = -logsumexp(against, axis=1)
         errors, penalty = weights * (expit(odds) - right), PENALTY * slopes * (np.arange(len(names)) > 0)
@@ -205,8 +210,8 @@ def fit(rows):
 
     limits = {"+": (0, None), "-": (None, 0), None: (0, 0)}
     bounds = [limits.get(own.get(name), (None, None)) for own in signs for name in names]
-    start = np.array([cues[right].mean(axis=0) - cues[labels == kind].mean(axis=0) for kind in range(len(KINDS))]) / 5
-    slopes = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", bounds=bounds).x.reshape(len(KINDS), -1) / scale
+    start = np.array([cues[right].mean(axis=0) - cues[labels == kind].mean(axis=0) for kind in range(len(kinds))]) / 5
+    slopes = minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", bounds=bounds).x.reshape(len(kinds), -1) / scale
     slopes[:, 0] -= slopes @ centre
     return {name: own.round(3).tolist() for name, own in zip(names, slopes.T, strict=True) if own.any()}
 

@@ -48,7 +48,8 @@ def chance_scores(recognizer, points, background):
     return np.sort(scores)[-N_HIGHEST:]
 
 
-def fit(frontend, talk, draws):
+def needed_bars(frontend, talk, draws, false_an_hour):
+    """The traits of each draw's word, and the bar that chance matches would pass so often."""
     front, spotting = FrontEnd.named(frontend), TUNINGS[frontend].spotting
     speech = [power_spectrum(found.speech).power for samples in talk if (found := find_utterance(samples))]
     points = np.concatenate(list(spread(lambda power: front.points(power, np.arange(len(power) // STEP)), speech)))
@@ -62,10 +63,12 @@ def fit(frontend, talk, draws):
         return traits(front.space, states), chance_scores(recognizer, points, background).mean()
 
     rows, levels = zip(*spread(observe, draws), strict=True)
-    table, bars = (
-        np.array([list(row.values()) for row in rows]),
-        levels + spotting.spread * np.log(rate / FALSE_AN_HOUR),
-    )
+    return rows, levels + spotting.spread * np.log(rate / false_an_hour)
+
+
+def fit(frontend, talk, draws):
+    rows, bars = needed_bars(frontend, talk, draws, FALSE_AN_HOUR)
+    table = np.array([list(row.values()) for row in rows])
     slopes = np.linalg.lstsq(table, bars)[0]
     print(f"{frontend}: the bars vary by {bars.std():.3f}, and by {(table @ slopes - bars).std():.3f} around the fit")
     save_fitted(frontend, "bars", dict(zip(rows[0], slopes.round(3).tolist(), strict=True)))

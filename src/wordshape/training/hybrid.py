@@ -48,7 +48,7 @@ def fit_hybrid(
     copier = Copier(front, settings.recipe, tuning.variety, settings.seed, plan.n_copies, cache)
     summarise = partial(sum_word, copier, tuning, N_FOLDS + 1)
     counts = np.array([len(job[1]) for job in plan.jobs[: len(words)]])
-    totals = Totals(front, settings, tuning, counts, plan.by_speaker)
+    totals = Totals(front, settings, tuning, counts, plan.by_speaker, plan.typed)
     with single_threaded_blas:  # so that the sums, and with them the model, do not depend on the number of cores
         for word in spread(
             summarise, plan.jobs, stage="Learning words", progress=progress, batch=1, local=cache is not None

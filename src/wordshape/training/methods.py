@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from wordshape.corpus import Corpus
+from wordshape.errors import SettingError
 from wordshape.frontend.frontend import Folder, FrontEnd
 from wordshape.names import Method
 from wordshape.parallel import Progress
@@ -16,6 +17,7 @@ from wordshape.training.copies import SoundCache
 from wordshape.training.hybrid import fit_hybrid
 from wordshape.training.papers import fit_paper_model
 from wordshape.training.tuning import TUNINGS, Tuning
+from wordshape.training.typed import with_typed_advice
 
 
 def train(
@@ -32,10 +34,13 @@ def train(
     if settings.method is Method.HYBRID:
         front, tuning = FrontEnd.named(settings.frontend, encoder), tuning or TUNINGS[settings.frontend]
         model, used, advice = fit_hybrid(corpus, settings, front, tuning, skip_bad, progress, cache)
+    elif any(clip.typed for clip in corpus):
+        raise SettingError(f'The method "{settings.method}" learns only from recordings. Typed words need "hybrid".')
     else:
         model, used, advice = fit_paper_model(corpus, settings, skip_bad, progress)
     counts = Counter(clip.word for clip in used if not clip.typed)
-    public = replace(advice, notes=tuple(note for note in advice.notes if note.kind in ("alike", "spotting")))
     takes = tuple(counts[word] for word in used.words)
     typed = dict(sorted({clip.word: clip.phonemes for clip in used if clip.typed}.items()))
+    advice = with_typed_advice(advice, takes, typed)
+    public = replace(advice, notes=tuple(note for note in advice.notes if note.kind in ("alike", "spotting")))
     return Trained(settings, used.words, takes, len(used.speakers), public, model, typed), advice

@@ -15,10 +15,14 @@ _HARD_BAR = 0.34  # many of a new speaker's takes score under this
 _SHORT_S = 0.45
 
 
-def fit_patterns(space: Space, points: list[Floats], sketches: list[Floats], n_words: int, tuning: Tuning) -> Patterns:
+def fit_patterns(
+    space: Space, points: list[Floats], sketches: list[Floats], n_words: int, typed: tuple[int, ...], tuning: Tuning
+) -> Patterns:
     """From the means of each model's states, of shape (n_states, n_dims), as heard properly and as sketched."""
     states = [unit(word) for word in points]
     bars = [sum(tuning.bars[name] * value for name, value in traits(space, word).items()) for word in states[:n_words]]
+    for word in typed:
+        bars[word] += tuning.typed_bar
     return Patterns(
         tuning.spotting,
         np.array([len(word) for word in states]),

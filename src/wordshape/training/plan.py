@@ -11,6 +11,7 @@ from wordshape.hmm.chains import MAX_STATES
 from wordshape.training.copies import N_PROBES
 from wordshape.training.statistics import Take
 from wordshape.training.tuning import Tuning
+from wordshape.training.typed import synthetic_takes
 
 N_FOLDS = 4
 MAX_NEGATIVES = 300
@@ -24,6 +25,7 @@ class Plan:
     jobs: list[tuple[int, list[Take]]]  # the number of states and the takes, for each word and then each negative
     n_copies: int
     by_speaker: bool  # whether the folds hold out speakers, and not takes
+    typed: tuple[int, ...]  # the words that have only synthetic takes
 
 
 def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], tuning: Tuning) -> Plan:
@@ -31,14 +33,15 @@ def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], tun
     length = dict(zip(clips, lengths, strict=True))
     groups: dict[str, list[Clip]] = defaultdict(list)
     for clip in clips:
-        groups[clip.word].append(clip)
-    spoken = Corpus(clip for clip in clips if clip.word != UNKNOWN)
+        if not clip.typed:
+            groups[clip.word].append(clip)
+    spoken = Corpus(clip for clip in clips if clip.word != UNKNOWN and not clip.typed)
     n_shared = sum(len({clip.speaker for clip in groups[word]}) > 1 for word in words)
-    by_speaker = 2 * n_shared >= len(words) and all(clip.speaker for clip in spoken)
+    by_speaker = 2 * n_shared >= len(spoken.words) and all(clip.speaker for clip in spoken)
     speaker_folds = {name: 1 + number % N_FOLDS for number, name in enumerate(spoken.speakers)} if by_speaker else {}
     n_tested, n_structures = -(-tuning.n_trials // len(words)), max(2 * N_FOLDS, _STRUCTURE_BUDGET // len(words))
     n_probes = N_PROBES if N_PROBES * len(spoken) <= tuning.n_trials else 1
-    models = []
+    models, synthetic = [], synthetic_takes(clips)
     for word in words:
         folds = {clip: speaker_folds.get(clip.speaker or "", 1 + i % N_FOLDS) for i, clip in enumerate(groups[word])}
         can_spare = len(set(folds.values())) > 1
@@ -47,6 +50,7 @@ def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], tun
                 Take(clip, folds[clip] * can_spare, n_probes * (can_spare and i < n_tested), i < n_structures)
                 for i, clip in enumerate(_interleave(groups[word], folds))
             ]
+            + [Take(clip, 0, 0, i < n_structures) for i, clip in enumerate(synthetic[word])]  # no test of anything
         )
     negatives = groups[UNKNOWN][:: len(groups[UNKNOWN]) // (MAX_NEGATIVES + 1) + 1]
     models += [[Take(clip, 1 + i % N_FOLDS, 1, True)] for i, clip in enumerate(negatives)]
@@ -55,7 +59,8 @@ def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], tun
     ]
     n_frames = sum(length[take.clip] + 40 for takes in models for take in takes)
     jobs = [(min(max(size, 4), MAX_STATES - 2), takes) for size, takes in zip(sizes, models, strict=True)]
-    return Plan(jobs, min(max(_FRAME_BUDGET // n_frames, 1), tuning.n_copies), by_speaker)
+    typed = tuple(index for index, word in enumerate(words) if not groups[word])
+    return Plan(jobs, min(max(_FRAME_BUDGET // n_frames, 1), tuning.n_copies), by_speaker, typed)
 
 
 def _interleave(clips: list[Clip], folds: dict[Clip, int]) -> list[Clip]:

@@ -78,7 +78,8 @@ def stray_negatives(trials: list[Trial], words: tuple[str, ...]) -> dict[int, No
 
 def _expectation(hybrid: Hybrid, trials: list[Trial], by_speaker: bool, lost: float) -> tuple[float | None, str]:
     """The percentage that is right and accepted, and its basis. `lost` takes were dropped for each one used."""
-    if len(trials) < _LEAST_TRIALS or 2 * len({trial.model for trial in trials}) < hybrid.n_words:
+    n_recorded = hybrid.n_words - (len(hybrid.parts.typed.words) if hybrid.parts.typed else 0)
+    if len(trials) < _LEAST_TRIALS or 2 * len({trial.model for trial in trials}) < n_recorded:
         return None, "There are too few takes to estimate the accuracy. That needs six, and three of each word."
     kept = sum(trial.is_kept(hybrid) for trial in trials)
     total = round(len(trials) * (1 + lost))

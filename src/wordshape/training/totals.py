@@ -1,6 +1,7 @@
 """The sums of a whole vocabulary, from which a model is fitted with any fold left out."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -23,9 +24,11 @@ _fit_structure = partial(Ensemble.fit, n_classifiers=6, n_edges=500, shrinkage=0
 
 
 class Totals:
-    def __init__(self, front: FrontEnd, settings: Settings, tuning: Tuning, takes: Ints, by_speaker: bool) -> None:
+    def __init__(
+        self, front: FrontEnd, settings: Settings, tuning: Tuning, takes: Ints, by_speaker: bool, typed: tuple[int, ...]
+    ) -> None:
         self._front, self._settings, self._tuning = front, settings, tuning
-        self._takes, self._by_speaker = takes, by_speaker
+        self._takes, self._by_speaker, self._typed = takes, by_speaker, typed
         self._words: list[WordSums] = []
         self._scatters: dict[str, Floats] = {}
         self.probes: list[tuple[int, Probe]] = []  # each with the index of its model
@@ -64,9 +67,10 @@ class Totals:
             {kind: self._templates(words, kind, kept) for kind in tuning.whitenings},
             _fit_structure(np.stack(edges), np.array(labels), seed=settings.seed),
             fit_tones(pitches, self.nearest, tuning.twins),
+            replace(tuning.typed, words=self._typed) if self._typed else None,
         )
         points, sketches = ([_states(word, kind, kept) for word in words] for kind in ("shared", "sketch"))
-        patterns = fit_patterns(space, points, sketches, len(self._takes), tuning) if space else None
+        patterns = fit_patterns(space, points, sketches, len(self._takes), self._typed, tuning) if space else None
         takes, voices, n_folds = self._takes, self._by_speaker, len(self.folds)
         if without is not None:
             takes, voices = np.maximum(takes * (n_folds - 1) // n_folds, 1), voices and n_folds > 2

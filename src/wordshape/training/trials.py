@@ -58,8 +58,9 @@ def run_trials(totals: Totals, progress: Progress) -> list[Trial]:
 def _try(hybrid: Hybrid, present: Ints, pair: tuple[int, Probe]) -> Trial:
     model, probe = pair
     evidence = hybrid.parts.weigh(probe.sound)
-    cues = hybrid.cues(evidence, int(hybrid.fuse(evidence)[: hybrid.n_words].argmax()))
-    odds = hybrid.calibration.log_odds(cues, hybrid.n_words)
+    best = int(hybrid.fuse(evidence)[: hybrid.n_words].argmax())
+    cues = hybrid.cues(evidence, best)
+    odds = hybrid.calibration_of(best).log_odds(cues, hybrid.n_words)
     return Trial(probe, model, present[evidence.shortlist], evidence.leads, cues, odds)
 
 

@@ -1,6 +1,6 @@
 """The hybrid's tuned numbers, for each front end. Those that recognising needs are stored in the model.
 
-The fitted ones are in `calibration.json`, from `benchmarks/fit_confidence.py` and `benchmarks/fit_spotting.py`.
+The fitted ones are in `calibration.json`, from the scripts `benchmarks/fit_*.py`.
 """
 
 import json
@@ -14,11 +14,13 @@ import numpy as np
 from wordshape.names import Frontend
 from wordshape.recognizer.hybrid.confidence import Calibration
 from wordshape.recognizer.hybrid.parts import Search
+from wordshape.recognizer.hybrid.typed import Typed
 from wordshape.recognizer.patterns import Spotting
 from wordshape.training.augment import Variety
 
 # The odds that a sound is a taught word are even for a vocabulary of this size, and grow as this power of it.
 _EVEN_WORDS, _PRIOR_POWER = 2.5, 0.6
+_HEAD_START = 0.08  # of typed words
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Tuning:
     caution: Caution
     calibration: Calibration
     bars: dict[str, float]  # the slope of a word's bar on each of its traits
+    typed: Typed
+    typed_bar: float  # what is added to the bar of a typed word
     spotting: Spotting = field(default_factory=Spotting)
     variety: Variety = field(default_factory=Variety)
     sharpness: float = 75.0
@@ -61,12 +65,17 @@ class Tuning:
 
 def _fitted(name: Frontend) -> dict[str, Any]:
     table = json.loads(files(__package__).joinpath("calibration.json").read_bytes())[name]
-    slopes = np.array(list(table["confidence"].values()), np.float32).T.copy()
-    calibration = Calibration(tuple(table["confidence"]), slopes, _PRIOR_POWER)
     return {
-        "calibration": calibration.shifted({"constant": -_PRIOR_POWER * math.log(_EVEN_WORDS)}),
+        "calibration": _calibration(table["confidence"]),
         "bars": table["bars"],
+        "typed": Typed((), _HEAD_START, _calibration(table["typed confidence"])),
+        "typed_bar": table["typed bar"],
     }
+
+
+def _calibration(slopes: dict[str, list[float]]) -> Calibration:
+    calibration = Calibration(tuple(slopes), np.array(list(slopes.values()), np.float32).T.copy(), _PRIOR_POWER)
+    return calibration.shifted({"constant": -_PRIOR_POWER * math.log(_EVEN_WORDS)})
 
 
 _CEPSTRAL, _SKETCHED = Whitening(softness=1.0), Whitening(shrinkage=0.2)

@@ -73,9 +73,14 @@ class Hybrid:
             cues["match"] = overall(cues)
         return cues | {"few takes": int(self.takes[word]) ** -0.5}
 
+    def calibration_of(self, word: int) -> Calibration:
+        typed = self.parts.typed
+        return typed.calibration if typed and word in typed.words else self.calibration
+
     def _judge(self, evidence: Evidence) -> tuple[Floats, Floats]:
         scores = self.fuse(evidence)
-        odds = self.calibration.log_odds(self.cues(evidence, int(scores[: self.n_words].argmax())), self.n_words)
+        best = int(scores[: self.n_words].argmax())
+        odds = self.calibration_of(best).log_odds(self.cues(evidence, best), self.n_words)
         shares = self.shares(scores) / (1 + math.exp(min(-odds, 50)))
         return scores[: self.n_words], shares[: self.n_words]
 

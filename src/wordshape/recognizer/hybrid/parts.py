@@ -12,6 +12,7 @@ from wordshape.hmm import Chains
 from wordshape.hmm.templates import Templates
 from wordshape.recognizer.hybrid.contrast import Contrast
 from wordshape.recognizer.hybrid.tones import Tones
+from wordshape.recognizer.hybrid.typed import Typed
 from wordshape.recognizer.papers import structure_of
 from wordshape.structure import Recipe
 
@@ -68,6 +69,7 @@ class Parts:
     templates: dict[str, Templates]  # the chains' states, for each kind of frames
     structure: Ensemble
     tones: Tones | None
+    typed: Typed | None
 
     def __post_init__(self) -> None:
         if (
@@ -75,6 +77,7 @@ class Parts:
             or any(len(one.states) != len(self.chains.entry) for one in self.templates.values())
             or self.structure.n_classes != len(self.chains.sizes)
             or (self.tones and len(self.tones.shapes) != len(self.chains.sizes))
+            or (self.typed and not set(self.typed.words) <= set(range(len(self.chains.sizes))))
             or self.chains.sizes.min() < 6
         ):
             raise InputError("the parts do not fit each other")
@@ -90,6 +93,8 @@ class Parts:
         points = points[:, :: self.chains.stride(len(points) * points.shape[1])]
         cosines = self.proposer.cosines(points)
         scores, views = self._search(self.chains, cosines, frames.warps(search.proposer))
+        starts = self.typed.head_starts(len(scores)) if self.typed else np.zeros_like(scores)
+        scores += starts
         shortlist = np.argsort(-scores, kind="stable")[: search.n_best]
         beam = search.beam + search.contrast.widening(cosines.shape[1])
         shortlist = shortlist[scores[shortlist] >= scores[shortlist[0]] - beam]
@@ -98,6 +103,7 @@ class Parts:
         for kind, one in self.templates.items():
             if kind != search.proposer:
                 asked[kind] = self._search(chains, one.cosines(one.embed(frames[kind]), states), frames.warps(kind))[0]
+                asked[kind] += starts[shortlist]
         if len(shortlist) > 1:
             asked["structure"] = self.structure.scores(sound.edges[None])[0, shortlist]
             if search.contrast.widening(cosines.shape[1] + 1):

@@ -18,6 +18,7 @@ from wordshape.recognizer.hybrid.confidence import Calibration
 from wordshape.recognizer.hybrid.contrast import Contrast
 from wordshape.recognizer.hybrid.parts import Parts, Search
 from wordshape.recognizer.hybrid.tones import Tones
+from wordshape.recognizer.hybrid.typed import Typed
 from wordshape.recognizer.papers import HmmModel, PaperModel, StructureModel
 from wordshape.recognizer.patterns import Patterns, Spotting
 from wordshape.recognizer.settings import Settings
@@ -38,7 +39,8 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Layer": (Layer, "weights bias"),
     # The hybrid
     "Hybrid": (Hybrid, "front recipe parts patterns takes several_voices weights sharpness calibration"),
-    "Parts": (Parts, "search chains templates structure tones"),
+    "Parts": (Parts, "search chains templates structure tones typed"),
+    "Typed": (Typed, "words head_start calibration"),
     "Tones": (Tones, "shapes twins"),
     "Search": (Search, "proposer steps_per_state beam n_best warp_cost warp_sharpness contrast"),
     "Contrast": (Contrast, "least_steps beam gain"),
