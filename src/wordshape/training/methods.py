@@ -37,7 +37,7 @@ def train(
     elif any(clip.typed for clip in corpus):
         raise SettingError(f'The method "{settings.method}" learns only from recordings. Typed words need "hybrid".')
     else:
-        model, used, advice = fit_paper_model(corpus, settings, skip_bad, progress)
+        model, used, advice = fit_paper_model(corpus, settings, encoder, skip_bad, progress)
     counts = Counter(clip.word for clip in used if not clip.typed)
     takes = tuple(counts[word] for word in used.words)
     typed = dict(sorted({clip.word: clip.phonemes for clip in used if clip.typed}.items()))
