@@ -37,6 +37,7 @@ class LabelFormat(StrEnum):
     CSV = ".csv"
     AUDACITY = ".txt"
     TEXTGRID = ".textgrid"
+    ELAN = ".eaf"
 
 
 SENSITIVITY = 0.5
