@@ -176,7 +176,12 @@ def observe(frontend, draws):
                 best = int(hybrid.fuse(evidence).argmax())
                 known = "right" if clip.word == recognizer.words[best] else "wrong"
                 kind = clip.word if clip.word in KINDS else known if clip.word in recognizer.words else "stranger"
-                rows.append((kind, hybrid.cues(evidence, best)))
+                rows.append(
+                    (
+                        kind,
+                        hybrid.cues(evidence, best) | {"typed": hybrid.calibration_of(best) is not hybrid.calibration},
+                    )
+                )
         return rows
 
     return [row for rows in spread(rows_of, draws, batch=1) for row in rows]
@@ -201,8 +206,8 @@ def logistic(rows, kind, weight, wanted):
     return dict(zip(names, slopes.round(3).tolist(), strict=True))
 
 
-def fit(rows):
-    models = [logistic(rows, kind, *terms) for kind, terms in KINDS.items()]
+def fit(rows, kinds=KINDS):
+    models = [logistic(rows, kind, *terms) for kind, terms in kinds.items()]
     return {name: [model.get(name, 0) for model in models] for own in models for name, slope in own.items() if slope}
 
 
