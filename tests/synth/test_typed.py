@@ -112,3 +112,12 @@ def test_train_takes_several_corpora_and_typed_words(tmp_path):
 def test_train_needs_something_to_learn(tmp_path):
     done = run("train", "-o", tmp_path / "m")
     assert done.returncode == 2 and "--say" in done.stderr
+
+
+def test_a_grammars_missing_words_are_typed_in_its_language(tmp_path):
+    grammar, model = tmp_path / "home.yaml", tmp_path / "m"
+    grammar.write_text('language: de\nintents:\n  Go:\n    data:\n      - sentences: ["Licht an [bitte]"]\n')
+    done = run("train", "--say", "Licht an", "--grammar", grammar, "-o", model, *QUICK, "--json")
+    assert json.loads(done.stdout)["typed"] == {word: pronounce(word, "de").phonemes for word in ("Licht an", "bitte")}
+    heard = Recognizer.load(model).in_sequence(grammar).recognize(pronounce("Licht an bitte", "de").samples, 16000)
+    assert heard.best == "Licht an bitte"

@@ -22,7 +22,10 @@ SayAs = Annotated[
 SayFile = Annotated[
     Path | None, Option("--say-file", metavar="FILE", help="A text file with WORD or WORD=SPELLING on each line.")
 ]
-Language = Annotated[str, Option(metavar="CODE", help="The language of the typed words, such as de or pt-br.")]
+GrammarFile = Annotated[Path | None, Option(metavar="FILE", help="Type every word of this grammar that is not taught.")]
+Language = Annotated[
+    str | None, Option(metavar="CODE", help=f"Of the typed words, such as pt-br. Else the grammar's, or {LANGUAGE}.")
+]
 Hear = Annotated[Path | None, Option(metavar="FILE.wav", help="Also write how the typed words are said.")]
 
 
@@ -32,7 +35,8 @@ def train(
     words: Say = None,
     spellings: SayAs = None,
     word_file: SayFile = None,
-    language: Language = LANGUAGE,
+    grammar: GrammarFile = None,
+    language: Language = None,
     hear: Hear = None,
     method: options.Method = Method.HYBRID,
     frontend: options.Frontend = None,
@@ -53,9 +57,9 @@ def train(
     json: options.Json = False,
 ) -> None:
     """Learn words from recordings, from their spelling, or both."""
-    if not (corpora or words or spellings or word_file):
+    if not (corpora or words or spellings or word_file or grammar):
         raise SettingError('There is nothing to learn. Name a corpus of recordings, or type a word: --say "lights on".')
-    inputs = [*(corpora or ()), word_file]
+    inputs = [*(corpora or ()), word_file, grammar]
     options.check_output(output, *inputs)
     options.check_output(hear, *inputs)
     if hear and hear.resolve() == output.resolve():
@@ -81,6 +85,13 @@ def train(
     )
     corpus = sum((read_corpus(path, pattern=pattern, tier=tier, channel=channel) for path in corpora or ()), Corpus(()))
     typed = gather_words(words or (), spellings or (), word_file)
+    if grammar:
+        from wordshape.grammar import Grammar
+
+        sentences = Grammar(grammar, [*corpus.words, *typed])
+        typed |= {word: word for word, _ in sentences.lacking}
+        language = language or sentences.language
+    language = language or LANGUAGE
     if hear and not typed:
         raise SettingError("--hear is for typed words, and there are none.")
     if typed:
