@@ -32,7 +32,7 @@ KINDS = {
     "stranger": (1.0, "+match, several voices, few words, one word, few takes"),
     "(talk)": (
         0.04,
-        "+match, +shared cover, +shared worst stretch, +sketch cover, +speech, -bar, -outside, -far outside",
+        "+match, +shared cover, +shared worst stretch, +speech, -bar, -outside, -far outside",
     ),
     "(pair)": (0.4, "+shared worst stretch, -outside, -far outside, -slow"),
     "(half)": (0.05, "+shared ends, +shared worst third, +worst cover, -cover, -fast"),

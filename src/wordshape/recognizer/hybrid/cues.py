@@ -62,13 +62,11 @@ def background_cues(
     size, (talk, beyond) = int(patterns.sizes[model]), frames.talk
     steps = np.linspace(0, len(talk) - 1, len(path)).round().astype(int)  # a huge vocabulary skips some
     inside = (path > 0) & (path <= size)
-    own, sketched = (
-        patterns.scores(space, frames.plain(kind)[0, steps], np.array([model])) for kind in ("shared", "sketch")
-    )
+    own = patterns.scores(space, frames.plain("shared")[0, steps], np.array([model]))
     along = own[inside, path[inside] - 1] if inside.any() else np.full(1, _UNMATCHED)
     # Each state's best step, among those that the path gave to it or to a neighbour.
     near = np.abs(path[:, None] - 1 - np.arange(size)) <= 1
-    covers, sketched_covers = (np.where(near, scores, _UNMATCHED).max(axis=0) for scores in (own, sketched))
+    covers = np.where(near, own, _UNMATCHED).max(axis=0)
     pace = math.log(max(inside.sum(), 1) * len(talk) / len(path) / size / steps_per_state)
     outside = float(talk[steps][~inside].sum() * len(talk) / len(path) + beyond)
     return {
@@ -77,7 +75,6 @@ def background_cues(
         "shared cover": float(covers.mean()),
         "shared worst third": _worst(covers, min(round(size / 3), _STRETCH)),
         "shared ends": float(min(covers[:3].mean(), covers[-3:].mean())),
-        "sketch cover": float(sketched_covers.mean()),
         "bar": float(patterns.bars[model]),  # how well talk matches this word by chance
         "slow": max(pace, 0),
         "fast": max(-pace, 0),
