@@ -56,6 +56,7 @@ def test_a_word_is_never_an_option_or_markup(typed, read_as):
     ("word", "language", "message"),
     [
         (" ", "en", "empty"),
+        ("_unknown", "en", "must be recorded"),
         ("...", "en", "nothing to say"),
         ("привет", "en", "cannot read the letters"),
         ("привет", "de", "cannot read the letters"),

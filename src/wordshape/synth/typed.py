@@ -14,7 +14,7 @@ import numpy as np
 from wordshape.arrays import Floats
 from wordshape.audio import RATE, wav_bytes
 from wordshape.audio.samples import standardise
-from wordshape.corpus import Clip, Corpus, clean_label
+from wordshape.corpus import UNKNOWN, Clip, Corpus, clean_label
 from wordshape.errors import CorpusError, InputError, SettingError
 from wordshape.files import replacing
 from wordshape.names import LANGUAGE, MAX_SOUND_S, MAX_SPELLING, MAX_WORDS
@@ -74,6 +74,8 @@ def typed_corpus(words: str | Iterable[str] | Mapping[str, str], language: str =
         raise CorpusError(f"There are {len(spellings):,} typed words; the limit is {MAX_WORDS:,}.")
     if "" in spellings:
         raise InputError("A typed word is empty.")
+    if UNKNOWN in spellings:
+        raise InputError(f'"{UNKNOWN}" is the label of sounds to turn away. They must be recorded, not typed.')
     accents, voices = _choose(language, espeak.accents()), espeak.voices(N_VOICES)
     clips = []
     for word, spelling in spellings.items():
