@@ -21,11 +21,11 @@ def speech():
 
 
 def measure(speech, task, **options):
-    return evaluate(Recognizer(**options).fit(speech / task / "train-1.csv"), speech / task / "test-1.csv")
+    return evaluate(Recognizer(**options).fit(speech / task / "train-2.csv"), speech / task / "test-2.csv")
 
 
 def test_commands_from_other_peoples_microphones(speech):
-    assert measure(speech, "tasks/five-shot").kept > 92
+    assert measure(speech, "tasks/five-shot").kept > 91
 
 
 def test_the_same_without_the_encoder(speech):

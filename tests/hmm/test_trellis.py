@@ -24,7 +24,9 @@ def test_a_match_is_the_best_of_all_paths(word, states):
     for stop in range(4, 17):
         gains, first = max(every_path(states, stop), key=lambda path: sum(path[0]))
         assert_allclose(
-            trellis.match(word, 100 + stop), (100 + first, 100 + stop, np.mean(gains), min(gains)), atol=1e-5
+            trellis.match(word, 100 + stop)[:5],
+            (100 + first, 100 + stop, np.mean(gains), min(gains), np.mean(gains)),
+            atol=1e-5,
         )
 
 

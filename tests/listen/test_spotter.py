@@ -69,6 +69,19 @@ def test_a_phrase_wins_over_the_word_that_it_begins_with():
     assert [result.word for result in spot(recognizer, samples)] == said
 
 
+def test_a_long_phrase_with_one_other_word_in_it_does_not_fire():
+    phrase = "please turn on the light in the kitchen"
+    said = [phrase.replace("light", "fan"), phrase, phrase.replace("kitchen", "bedroom")]
+    samples, times = talk_of(said[0], TALK[2], said[1], TALK[2], said[2], TALK[2])
+    assert [result.start for result in spot(taught(phrase), samples)] == [pytest.approx(times[2][0], abs=0.15)]
+
+
+def test_a_word_that_was_said_wins_over_a_longer_one_that_nearly_was():
+    samples = talk_of(TALK[2], "kitchen lights off", TALK[0], "kitchen lights on", TALK[2])[0]
+    heard = spot(taught("kitchen lights on", "lights off", "lights on"), samples)
+    assert [result.word for result in heard] == ["lights off", "kitchen lights on"]
+
+
 def test_unknown_recordings_keep_out_a_near_miss_and_cost_nothing():
     require_encoder()
     negatives = [
@@ -100,7 +113,7 @@ def test_memory_is_flat():
 
 def test_training_names_the_words_that_are_hard_to_spot():
     notes = taught("oh", "open sesame").advice.notes
-    assert [(note.kind, note.words) for note in notes] == [("spotting", ("oh",))] and "Too short" in notes[0].text
+    assert [(note.kind, note.words) for note in notes] == [("spotting", ("oh",))] and "too short" in notes[0].text
 
 
 @pytest.mark.parametrize(

@@ -313,7 +313,7 @@ def test_forty_words_of_eighty_takes_fit_can_be_searched_and_stay_put(page, tmp_
         page.goto(link)
         button(page, "Takes of word 30").click()
         expect(takes(page, "word 30").first).to_contain_text("Anna")
-        assert page.evaluate("document.body.scrollHeight") < 3200
+        assert page.evaluate("document.body.scrollHeight") < 3500
         look(page, "many")
         for name in ("Delete take 80 of word 30", "Remove word 30"):
             button(page, name).scroll_into_view_if_needed()

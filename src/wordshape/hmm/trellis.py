@@ -8,6 +8,7 @@ from wordshape.arrays import Floats, Ints
 from wordshape.errors import InputError
 from wordshape.hmm import _kernels
 
+_FEW = 5  # states, about a syllable
 _IMPOSSIBLE = -1e3  # the score of any state before the first step
 
 
@@ -16,6 +17,8 @@ class Match(NamedTuple):
     stop: int  # the step after its last
     mean: float  # of its states' scores
     worst: float  # the mean over the poorest third of them in a row, which gives away half a word
+    weakest: float  # the same over the poorest few, which gives away a long phrase with one other word in it
+    weak_step: int  # in the middle of those
 
 
 class Trellis:
@@ -48,10 +51,11 @@ class Trellis:
 
     def match(self, word: int, stop: int) -> Match:
         """The word's best path that ends just before step `stop`. All of it must lie in the latest chunk."""
-        size, last, (row, gains, _) = int(self._sizes[word]), int(self.lasts[word]), self._trace(word, stop)
-        third = max(round(size / 3), 1)
-        worst = np.convolve(gains, np.ones(third, np.float32), "valid").min() / third
-        return Match(int(self._starts[row, last + 1]), stop, float(self._totals[row, last + 1]) / size, float(worst))
+        size, last, (row, gains, lengths) = int(self._sizes[word]), int(self.lasts[word]), self._trace(word, stop)
+        thirds, few = (np.convolve(gains, np.ones(n), "valid") / n for n in (max(round(size / 3), 1), min(size, _FEW)))
+        first, mean = int(self._starts[row, last + 1]), float(self._totals[row, last + 1]) / size
+        weak_step = first + int(lengths[: few.argmin() + min(size, _FEW) // 2].sum())
+        return Match(first, stop, mean, float(thirds.min()), float(few.min()), weak_step)
 
     def bounds(self, word: int, stop: int) -> Ints:
         """The step at which each state of that same path begins, and then `stop`."""

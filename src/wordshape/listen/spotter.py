@@ -27,6 +27,7 @@ _SHARED = 1 / 3  # of the shorter of two words, that they may share and both be 
 _RIVAL_LAG = 0.08  # in mean cosine: a longer word that is no further behind than this is waited for
 _LONGEST_WAIT = 100
 _NEGATIVE_LEAD = 0.02  # in score, for a sound to turn away to overrule a word
+_CLEAR_LEAD = 0.15  # in score, over another word's weakest stretch
 _FLUSH_S = 0.5
 
 
@@ -140,14 +141,17 @@ class Spotter:
     def _release(self) -> list[Result]:
         """Of the words that overlap, the one with the most evidence: "lights on" has more than "lights"."""
         threshold, patterns = self.recognizer.threshold, self._patterns
-        finds = [find for find, _ in self._held]
+        held = [find for find, _ in self._held]
+        finds = [
+            find for find in held if not any(_outmatches(one, find) for one in held if one.confidence >= threshold)
+        ]
         finds.sort(key=lambda one: (one.confidence >= threshold, one.score * patterns.sizes[one.model]), reverse=True)
         given, results = [one for one in self._given if one.stop > self._trellis.now - 4 * _LONGEST_WAIT], []
         for find in finds:
             accepted = find.confidence >= threshold
             if not any(_overlap(find, other) and (other.confidence >= threshold or not accepted) for other in given):
                 given.append(find)
-                results.append(self._result(find, [other for other in finds if _overlap(find, other)]))
+                results.append(self._result(find, [other for other in held if _overlap(find, other)]))
         self._held, self._given = [], given
         return sorted(results, key=lambda result: result.start or 0)
 
@@ -164,3 +168,8 @@ class Spotter:
 def _overlap(one: Find, other: Find) -> bool:
     shared = min(one.stop, other.stop) - max(one.first, other.first)
     return shared > _SHARED * min(one.stop - one.first, other.stop - other.first)
+
+
+def _outmatches(one: Find, other: Find) -> bool:
+    """Whether one word is clearly better just where the other is weak, as "lights off" is than "hall lights on"."""
+    return one.first <= other.weak_step < one.stop and one.weakest > other.weakest + _CLEAR_LEAD

@@ -20,6 +20,7 @@ class Spotting:
     holding: tuple[float, ...] = (0.1, 0, 0, 0, 0.01, 0.02, 0.04, 0.06)  # the cost of a state of 1, 2, ... steps
     background: float = 0.45  # the share of a step's best cosine with the background that every state loses
     worst: float = 0.6  # the share of a match's score that comes from its poorest third
+    weakest: float = 0.25  # the share of its mean that its poorest few states must reach
     gate: float = 0.3  # the mean cosine of a match in the sketch that earns it a proper hearing
     spread: float = 0.035  # of the score, over which false alarms become e times rarer
 
@@ -34,6 +35,8 @@ class Find(NamedTuple):
     stop: int
     score: float
     confidence: float
+    weakest: float
+    weak_step: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,5 +96,10 @@ class Patterns:
     def judge(self, model: int, match: Match) -> Find:
         """A sound to turn away has a score, but no confidence."""
         score = match.mean + self.spotting.worst * (match.worst - match.mean)
-        odds = (score - float(self.bars[model])) / self.spotting.spread if model < self.n_words else -np.inf
-        return Find(model, match.first, match.stop, score, float(np.exp(-np.logaddexp(0, -odds))))
+        odds = -np.inf
+        if model < self.n_words:
+            bar = float(self.bars[model])
+            score = min(score, bar + match.weakest - self.spotting.weakest * max(match.mean, 0))
+            odds = (score - bar) / self.spotting.spread
+        confidence = float(np.exp(-np.logaddexp(0, -odds)))
+        return Find(model, match.first, match.stop, score, confidence, match.weakest, match.weak_step)

@@ -10,8 +10,8 @@ from wordshape.training.tuning import Tuning
 
 _NEAREST = 10  # states of the background that say how common a sound is
 _MOST_STATES = 40  # beyond which a word is no safer
-_CROWDING = 0.5  # false alarms grow as this power of the number of words
-_HARD_BAR = 0.34  # many of a new speaker's takes score under this
+_CROWDING = 0.25  # each word's false alarms fall as this power of the number of words
+_HARD_BAR = 0.28  # with talk on both sides, many of a new speaker's takes score under this
 _SHORT_S = 0.6
 
 
@@ -48,7 +48,9 @@ def hard_to_spot(patterns: Patterns, words: tuple[str, ...], seconds: list[float
     notes = []
     for short, fault in ((True, "short"), (False, "common")):
         if named := tuple(word for word, length in hard if (length < _SHORT_S) == short):
-            listed = ", ".join(f'"{word}"' for word in named[:8]) + f" and {len(named) - 8} more" * (len(named) > 8)
+            listed = ", ".join(
+                f'"{word}"' for word in named[:8]
+            ) + f" and {len(named) - 8} more (see `train --json`)" * (len(named) > 8)
             text = f"Fine when said alone, but too {fault} to spot well in the middle of talk: {listed}."
             notes.append(Note("spotting", text, named))
     return notes

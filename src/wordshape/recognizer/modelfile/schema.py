@@ -50,7 +50,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Templates": (Templates, "centre whitening states softness"),
     "Calibration": (Calibration, "cues slopes prior_power"),
     "Patterns": (Patterns, "spotting sizes states sketches bars"),
-    "Spotting": (Spotting, "holding background worst gate spread"),
+    "Spotting": (Spotting, "holding background worst weakest gate spread"),
     # Words in a row
     "Sequencing": (Sequencing, "word_slopes pause_slopes costs quiet against talk silent centring"),
     "Costs": (Costs, "model stays skip trim"),
