@@ -37,6 +37,8 @@ KINDS = {
     "(pair)": (0.4, "+shared worst stretch, -outside, -far outside, -slow"),
     "(half)": (0.05, "+shared ends, +shared worst third, +worst cover, -cover, -fast"),
 }
+# The strangers to a long phrase, most of which differ from it in one word, get a model of their own.
+SWAPS = {"(swap)": (0.15, "+shared worst stretch, +shared worst third, -shared along, +brief")}
 PENALTY = 1e-3  # on the squared slopes of standardised cues
 
 
@@ -206,7 +208,8 @@ def logistic(rows, kind, weight, wanted):
     return dict(zip(names, slopes.round(3).tolist(), strict=True))
 
 
-def fit(rows, kinds=KINDS):
+def fit(rows, kinds=KINDS | SWAPS):
+    rows = rows + [("(swap)", cues) for kind, cues in rows if kind == "stranger" and not cues["brief"]]
     models = [logistic(rows, kind, *terms) for kind, terms in kinds.items()]
     return {name: [model.get(name, 0) for model in models] for own in models for name, slope in own.items() if slope}
 

@@ -155,3 +155,13 @@ def test_a_large_vocabulary_spends_its_spare_confidence_on_keeping_other_words_o
     careful, others = Recognizer(frontend="mfcc").fit(corpus), [speak(word, STRANGER) for word in words[1::2]]
     assert sum(map(bool, words_in(careful, others))) < sum(map(bool, words_in(careless, others)))
     assert sum(map(bool, words_in(careful, [speak(word, STRANGER) for word in corpus.words]))) >= 15
+
+
+def test_a_long_phrase_with_one_other_word_in_it_is_turned_away():
+    require_encoder()
+    phrase = "please turn on the light in the kitchen"
+    recognizer = Recognizer().fit(
+        Corpus(clip for text in (phrase, "stop", "lights off") for clip in spoken_takes(text))
+    )
+    said = (phrase, phrase.replace("light", "fan"), phrase.replace("kitchen", "bedroom"))
+    assert words_in(recognizer, [clip_of(say(text)) for text in said]) == [phrase, None, None]

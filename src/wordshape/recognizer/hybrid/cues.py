@@ -14,6 +14,7 @@ from wordshape.recognizer.patterns import Patterns
 
 _STRETCH = 8  # steps
 _LONGEST = 40  # states, beyond which length says nothing more
+_BRIEF_STEPS = (60, 40)  # from a phrase of several words, to one word
 _UNMATCHED = -0.5
 _OVERALL = {"worst": 1, "cover": 1, "worst cover": 1, "shared along": 1, "advantage": 0.5, "field": -0.5}
 _OUTSIDE_STEPS = (2, 16)  # of other speech: from where they begin to count, to where they count in full
@@ -76,6 +77,7 @@ def background_cues(
         "shared worst third": _worst(covers, min(round(size / 3), _STRETCH)),
         "shared ends": float(min(covers[:3].mean(), covers[-3:].mean())),
         "bar": float(patterns.bars[model]),  # how well talk matches this word by chance
+        "brief": float(ramp(size * steps_per_state, *_BRIEF_STEPS)),
         "slow": max(pace, 0),
         "fast": max(-pace, 0),
         "outside": float(ramp(outside, *_OUTSIDE_STEPS)),  # speech that the word does not account for
