@@ -132,3 +132,10 @@ def test_timecode_on_one_channel_is_pointed_out_and_can_be_left_out(model_file, 
     for command in (["recognize", model_file, path], ["listen", model_file, "--input", path], train):
         assert "It has 2 channels" in run(*command).stderr
         assert WORDS[0] in run(*command, "--channel", 2).stdout.replace(str(path), "")
+
+
+def test_a_forgotten_name_never_costs_a_recording(model_file, corpus_folder, tmp_path):
+    first, second = (write_wav(tmp_path / name, speak("aiueo", STRANGER)) for name in ("1.wav", "2.wav"))
+    before = first.read_bytes()
+    for command in (("find", model_file, "--report", first, second), ("train", corpus_folder, "-o", first)):
+        assert "is a recording" in run(*command).stderr and first.read_bytes() == before

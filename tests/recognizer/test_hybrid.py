@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from joblib import parallel_config
-from support import CHILD, STRANGER, TEACHERS, UNTAUGHT, WORDS, require, require_encoder
+from support import CHILD, STRANGER, TEACHERS, UNTAUGHT, WORDS, require, require_encoder, say
 
 from wordshape import Clip, Corpus, Recognizer
 from wordshape.audio import load_audio
@@ -147,3 +147,16 @@ def test_a_corpus_past_a_limit_is_refused_before_any_clip_is_read(method, n_word
     corpus = Corpus(Clip(pytest.fail, f"word {word}") for word in range(n_words) for _ in range(n_takes))
     with pytest.raises(CorpusError, match="limit"):
         Recognizer(method, "mfcc").fit(corpus)
+
+
+def test_a_few_takes_cut_from_sentences_are_enough():
+    require_encoder()
+    word, sentences = (
+        say("window"),
+        [(say(before), say(after)) for before, after in (("shut the", "now"), ("a big", "broke"))],
+    )
+    takes = [
+        Clip(np.concatenate([a, word, b]), "window", start_s=len(a) / 16000, end_s=(len(a) + len(word)) / 16000)
+        for a, b in sentences
+    ]
+    assert Recognizer().fit(Corpus(takes)).recognize(np.pad(word, 4000), 16000).word == "window"

@@ -65,14 +65,18 @@ def load_model(
     return recognizer.in_sequence(grammar) if sequence or grammar else recognizer
 
 
-def check_output(path: Path | None, *inputs: Path | None) -> None:
-    """Refuse before the work, not after it."""
+def check_output(path: Path | None, *inputs: Path | None, audio: bool = False) -> None:
+    """Refuse before the work, not after it. Only `audio` may take the place of a recording."""
+    from wordshape.corpus.folders import has_audio_suffix
+
     if path is None:
         return
     if path.is_dir():
         raise InputError(f'"{path}" is a folder. Name a file to write.')
     if path.exists() and any(other and other.exists() and path.samefile(other) for other in inputs):
         raise InputError(f'"{path}" is also an input. Name another file to write.')
+    if path.exists() and has_audio_suffix(path) and not audio:
+        raise InputError(f'"{path}" is a recording. Name another file to write.')
     if not path.parent.is_dir():
         raise InputError(f'"{path}" cannot be written: the folder "{path.parent}" does not exist.')
     if not os.access(path.parent, os.W_OK):

@@ -61,7 +61,7 @@ def train(
         raise SettingError('There is nothing to learn. Name a corpus of recordings, or type a word: --say "lights on".')
     inputs = [*(corpora or ()), word_file, grammar]
     options.check_output(output, *inputs)
-    options.check_output(hear, *inputs)
+    options.check_output(hear, *inputs, audio=True)
     if hear and hear.resolve() == output.resolve():
         raise SettingError("--hear and --output name the same file.")
     from wordshape.corpus import Corpus, read_corpus

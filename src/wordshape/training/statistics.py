@@ -78,6 +78,7 @@ def sum_word(copier: Copier, tuning: Tuning, n_folds: int, job: tuple[int, Seque
 class _Heard:
     take: Take
     sounds: list[Sound]
+    frames: dict[str, list[Floats]]  # of each kind, for the take and each copy: (n_groups, n_steps, n_dims)
     means: dict[str, Floats]  # for each kind of frames, (n_steps, n_groups, n_dims), over the take and its copies
 
 
@@ -88,12 +89,12 @@ def _hear(copier: Copier, take: Take, weights: Floats) -> _Heard:
     sounds = list(copier.sounds(tight := utterance.tightened()))
     among_neighbours = in_context(take.clip, tight)
     running = list(copier.sounds(among_neighbours)) if among_neighbours else sounds
-    heard = {kind: running if kind in ("shared", "sketch") else sounds for kind in copier.front.shapes}
-    means = {
-        kind: np.tensordot(weights, [sound.frames.plain(kind) for sound in own], 1).transpose(1, 0, 2)
-        for kind, own in heard.items()
+    frames = {
+        kind: [sound.frames.plain(kind) for sound in (running if kind in ("shared", "sketch") else sounds)]
+        for kind in copier.front.shapes
     }
-    return _Heard(take, sounds, means)
+    means = {kind: np.tensordot(weights, own, 1).transpose(1, 0, 2) for kind, own in frames.items()}
+    return _Heard(take, sounds, frames, means)
 
 
 def _add(word: WordSums, heard: _Heard, path: Ints, weights: Floats) -> None:
@@ -102,7 +103,7 @@ def _add(word: WordSums, heard: _Heard, path: Ints, weights: Floats) -> None:
     for kind, own in word.kinds.items():
         own.sums[take.fold] += _sum_by_state(heard.means[kind] - own.reference[path], path, n_states)
     for kind, scatter in word.scatters.items():
-        offsets = np.stack([sound.frames.plain(kind) for sound in heard.sounds], axis=1)
+        offsets = np.stack(heard.frames[kind], axis=1)
         offsets -= word.kinds[kind].reference[path].transpose(1, 0, 2)[:, None]
         offsets *= np.sqrt(weights)[:, None, None]
         for group, part in enumerate(offsets):
