@@ -124,3 +124,19 @@ def test_damage_costs_only_the_clips_after_it(tmp_path):
     with pytest.raises(AudioError, match=r"damaged near 1[78] s"):
         load_audio(tmp_path / "a", start_s=20, end_s=21)
     assert len(load_audio(tmp_path / "a", start_s=15, end_s=16)) == 16000
+
+
+@pytest.mark.parametrize("between", [b"", id3(b"x" * 100_000)], ids=["plain", "tag"])
+@pytest.mark.parametrize(
+    ("container", "codec"),
+    [("wav", "pcm_s16le"), ("flac", "flac"), ("aiff", "pcm_s16be"), ("caf", "pcm_s16le"), ("ipod", "aac")],
+)
+def test_joined_files_that_would_lose_audio_are_refused(tmp_path, container, codec, between):
+    data = encode(tmp_path / "a", TALK[:20000], 16000, codec, container).read_bytes()
+    with pytest.raises(AudioError, match="joined byte for byte"):
+        load_audio(data + between + data)
+
+
+@pytest.mark.parametrize("after", [bytes(200_000), id3(b"RIFF" * 100), b"TAG" + b"x" * 125], ids=["0", "id3", "tag"])
+def test_a_wav_may_be_followed_by_anything_else(after):
+    assert len(load_audio(wav_bytes(TALK[:20000]) + after)) == 20000

@@ -127,3 +127,54 @@ def test_quoted_cells_may_hold_lines_quotes_and_delimiters(tmp_path):
         ("go on", "row 2"),
         ('5" nail', "row 3"),
     ]
+
+
+def clips_of_two_seconds(folder, text):
+    encode(folder / "a.wav", np.zeros(32000))
+    (path := folder / ("m.jsonl" if text.startswith("{") else "m.csv")).write_text(text)
+    return read_corpus(path).clips
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("path,word,t0,t1\na.wav,go,500,1500", "t0"),
+        ("path,word,von,bis\na.wav,go,0.5,1.5", "von"),
+        ("path,word,where\na.wav,go,0.5-1.5", "where"),
+        ("path,word,timestamp\na.wav,go,1", "timestamp"),
+        ("path,word,start,dauer\na.wav,go,0.5,1.0", "dauer"),
+        ("path,word,at,duration\na.wav,go,0.5,1", "at"),
+        ('{"path": "a.wav", "word": "go", "segment": {"start": 0, "end": 1}}', "segment.start"),
+        ('{"path": "a.wav", "word": "go", "span": [0.5, 1.5]}', "span"),
+    ],
+)
+def test_a_column_of_any_name_that_places_the_clips_is_refused(tmp_path, text, named):
+    with pytest.raises(CorpusError, match=f'"{named}".* may '):
+        clips_of_two_seconds(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "span"),
+    [
+        ("start,length", "0.5,1", (0.5, 1.5)),
+        ("length,take,votes", "1.5,1,2", (None, None)),
+        ("snr,loudness,timestamp", "1.5,60.5,2020-01-02 10:30", (None, None)),
+        ("duration,wer,score", "2,0.25,0.75", (None, 2)),
+    ],
+)
+def test_other_numbers_are_no_hindrance(tmp_path, columns, cells, span):
+    (clip,) = clips_of_two_seconds(tmp_path, f"path,word,{columns}\na.wav,go,{cells}\n")
+    assert (clip.start_s, clip.end_s) == span
+
+
+@pytest.mark.parametrize(("rows", "named"), [("go,1\na.wav,go,2", '"part"'), ("go,\na.wav,stop,", '"word"')])
+def test_rows_that_differ_cannot_be_the_same_audio(tmp_path, rows, named):
+    *repeated, other = clips_of(tmp_path, f"path,word,part\na.wav,{rows}\nb.wav,go,1\n")
+    assert all(named in clip.problem for clip in repeated) and not other.problem
+
+
+def test_a_track_matters_only_where_there_are_several(tmp_path):
+    assert not clips_of_two_seconds(tmp_path, "path,word,track\na.wav,go,2\n")[0].problem
+    encode(tmp_path / "a.wav", np.zeros((2, 16000)), layout="stereo")
+    with pytest.raises(CorpusError, match='"track" may'):
+        read_corpus(tmp_path / "m.csv")

@@ -1,5 +1,6 @@
 """A folder's names are never taken for the words while anything in it looks like labels."""
 
+import gzip
 import io
 import json
 import zipfile
@@ -120,3 +121,44 @@ def test_common_voice(tmp_path):
     }
     put(files(tmp_path, "clips/1.mp3", "clips/2.mp3", "clips/3.mp3"), tables)
     assert labels(tmp_path) == labels(tmp_path / "validated.tsv") == [('"Go', "c1"), ('"Stop" now', "c2")]
+
+
+NUMBERED = ["ann/1.wav", "ann/2.wav", "bo b/1.wav", "bo b/2.wav"]
+
+
+def listing(form):
+    return "".join(form.format(*name.removesuffix(".wav").split("/")) + "\n" for name in NUMBERED)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("labels.csv", "id,class\n" + listing("{}/{},go")),
+        ("labels.csv", "id,class\nann\\1,go\n"),
+        ("labels.csv", "who,take,class\n" + listing("{},{},go")),
+        ("metadata.csv", listing("{}/{}|go")),
+        ("transcripts.txt", listing("{}/{} go")),
+        ("prompts.data", listing('( {}_{} "go" )')),
+        ("ann/1.wav.txt", "go"),
+        ("txt/ann/1.txt", "go"),
+        ("manifest.csv.gz", gzip.compress(b"path,word\n", mtime=0)),
+        ("text.gz", gzip.compress(listing("{}/{} go").encode(), mtime=0)),
+        ("manifest.jsonl.zst", b"\x28\xb5"),
+    ],
+)
+def test_labels_are_noticed_however_they_name_the_recordings(tmp_path, name, content):
+    words, said = outcome(put(files(tmp_path, *NUMBERED), {name: content}))
+    assert not words and name.split("/")[-1] in said
+
+
+def test_numbers_and_paths_alone_are_not_labels(tmp_path):
+    documents = {
+        "README.md": listing("{}/{} is good"),
+        "LICENSE": "1. You may.\n2. You may not.\n",
+        "counts.csv": "word,takes,checked\nann,2,yes\nbo b,2,no\n",
+        "held-out.txt": listing("{}/{}"),
+        "sums.md5": listing("0f3a  {}/{}.wav"),
+        "all.tar.gz": gzip.compress(b"ann/1.wav\0\0"),
+        "txt/ann/1.txt": "ann",
+    }
+    assert outcome(put(files(tmp_path, *NUMBERED), documents))[0] == {"ann", "bo b"}

@@ -134,3 +134,12 @@ def test_each_structure_method_takes_the_encoder(method, tmp_path):
     assert loaded.describe()["encoder"] and loaded.describe()["structure"]["n_edges"] % (128 * 28) == 0
     assert_array_equal(loaded.scores(TESTS[0], 16000), fitted.scores(TESTS[0], 16000))
     assert tuple(loaded.recognize(samples, 16000).word for samples in TESTS) == WORDS
+
+
+def test_a_batch_may_be_a_generator():
+    expected = Structure().fit_transform(FRAMES)
+    assert_array_equal(Structure().fit(iter(FRAMES)).transform(iter(FRAMES)), expected)
+    assert_array_equal(make_pipeline(MFCC(), Structure()).fit_transform(iter(WAVES)), expected)
+    assert_array_equal(Structure().fit_transform(iter(FRAMES)), expected)
+    with pytest.raises(InputError, match="list of utterances"):
+        Structure().fit(None)

@@ -1,5 +1,6 @@
 """Decoding, by PyAV alone. A recording has one clock, the count of its samples; timestamps are never believed."""
 
+import math
 import os
 import re
 import warnings
@@ -35,6 +36,11 @@ _WAV_FORMAT = re.compile(rb".{8}WAVE.*?fmt (?:.\0\0\0|\0\0\0.).{12}(?P<sample_by
 _MP3_TAG = re.compile(rb"ID3[\x02-\x04]\x00.(?P<size>[\x00-\x7f]{4})|\ATAG|APETAGEX", re.DOTALL)
 _RESYNC_BYTES = 4096  # within which an MP3's frames are found again after a tag
 _CHUNK_VALUES = 2**19
+_TAIL_BLOCK_BYTES = 2**16
+_JOINED = (
+    "It is several files joined byte for byte, and some of their audio would be lost. "
+    "Give them one by one, or join them in an audio editor."
+)
 
 
 def decode_stream(
@@ -166,11 +172,28 @@ class Track:
             self.position += len(part)
             yield as_float(part, 8 * part.itemsize)
 
+    def _of_one_file(self) -> Iterator[Any]:
+        """The packets. FFmpeg stops where a second file begins, or in FLAC drops a frame there and goes on."""
+        source, is_flac = self._source, self._container.format.name == "flac"
+        start = end = 0
+        for packet in self._packets:
+            if packet.pos is not None:
+                start, end = start or packet.pos, max(end, packet.pos + packet.size)
+                if is_flac and source.joins.any_between(start, end):
+                    raise AudioError(_JOINED)
+            yield packet
+        if end and source.seekable():
+            source.seek(end)
+            while source.read(_TAIL_BLOCK_BYTES):
+                pass
+        if end and source.joins.any_between(start if is_flac else end, math.inf):
+            raise AudioError(_JOINED)
+
     def _frames(self) -> Iterator[av.AudioFrame]:
         """A broken last packet is how a recording that was cut off ends. One in the middle is damage, or a tag."""
         broken: Exception | None = None
         tag_end = -_RESYNC_BYTES  # MP3 files that were joined end to end keep their tags, with any pictures in them
-        for packet in self._packets:
+        for packet in self._of_one_file():
             at = packet.pos if self._container.format.name == "mp3" else None
             if at is not None and at < tag_end:
                 continue

@@ -14,6 +14,7 @@ from typing import IO, Any
 
 import av
 
+from wordshape.audio.joins import Joins
 from wordshape.errors import AudioError
 
 _HEAD_BYTES = 2**15
@@ -52,6 +53,7 @@ class Source:
         self._file, self._read, self._stop = file, getattr(file, "read1", file.read), stop
         self.size = _size_of(file)
         self.head = b""  # the start of the file, once it has been read
+        self.joins = Joins()
         self._raised: BaseException | None = None
         self._reading = self._ended = False
         self._block, self._n_seeks = b"", 0  # the last read, and the seeks since
@@ -84,6 +86,7 @@ class Source:
             self._reading, self._raised = False, error
         if not self.seekable() or self.tell() == len(self.head) + len(self._block):
             self.head += self._block[: _HEAD_BYTES - len(self.head)]
+        self.joins.look(self._block, self.tell() - len(self._block) if self.seekable() else None)
         return self._block
 
     @contextmanager

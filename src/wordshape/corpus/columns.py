@@ -31,6 +31,7 @@ _HINTS = {
     "duration": {"duration"},
     "channel": {"channel", "chan", "ch"},
 }
+_SHORT_HINTS = {"t0": "start", "in": "start", "beg": "start", "t2": "end", "t1": "end", "out": "end", "fin": "end"}
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ def find_columns(where: str, header: Sequence[str], labelled: bool) -> dict[str,
     bare = [unit["name"] if unit else "" for unit in units]
     if "onset" in bare:  # beside which an offset is where a sound ends
         bare = ["end" if name == "offset" else name for name in bare]
+    if {"start", "begin", "onset", "offset"} & set(bare) and not {"end", "stop", "duration", "dur"} & set(bare):
+        bare = ["duration" if name == "length" else name for name in bare]  # alone, it may be the text's
     columns = {}
     for role, groups in _NAMES.items():
         names = bare if role in _TIMES else keys
@@ -85,6 +88,7 @@ def _refuse_strays(where: str, header: Sequence[str], columns: dict[str, Column]
     for index, name in enumerate(header):
         words = {word.casefold() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)}
         words |= {re.sub(r"(sample|frame|index|idx|pos|id)s?$", "", key_of(name))}
+        words |= {_SHORT_HINTS.get(key_of(name), "")}
         for role, hints in _HINTS.items():
             if words & hints and index not in used and role not in settled:
                 form = "counted from 1" if role == "channel" else "in seconds"

@@ -8,6 +8,7 @@ from wordshape.corpus.annotations import Annotated, is_annotation, pair_up
 from wordshape.corpus.clues import WORKBOOKS, find_label_files
 from wordshape.corpus.folders import has_audio_suffix, list_files, read_folder
 from wordshape.corpus.kaldi import read_kaldi
+from wordshape.corpus.listing import unpacked
 from wordshape.corpus.manifest import read_manifest
 from wordshape.corpus.model import UNKNOWN, Clip
 from wordshape.corpus.rows import TABLE_SUFFIXES
@@ -40,6 +41,8 @@ def read_layout(folder: Path, pattern: str | None, tier: str | None) -> list[Cli
         return _read_manifests(manifests, audio)
     if label_files:
         how = "Save it as CSV" if label_files[0].suffix.lower() in WORKBOOKS else "List the recordings in a CSV file"
+        if unpacked(label_files[0]).suffix.lower() in TABLE_SUFFIXES:
+            how = "Unpack it into a plain file"
         raise CorpusError(
             f'"{label_files[0]}" looks like labels, in a form that is not read from a folder. {how}, with the columns '
             f"path,word,speaker. {_OR_FOLDERS}"

@@ -1,10 +1,15 @@
 """What the readers of text files share: the text, and the paths in it."""
 
+import bz2
+import gzip
+import lzma
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
 import webencodings
 
@@ -12,6 +17,14 @@ from wordshape.errors import CorpusError
 from wordshape.names import MAX_LISTING_BYTES
 
 OPENING_BYTES = 2**16
+SEALED = (".zip", ".zst", ".7z")  # packings that are not looked into
+
+_OPENERS: dict[str, Callable[[Path, str], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+
+def unpacked(path: Path) -> Path:
+    """The name without the suffix of any compression."""
+    return path.with_suffix("") if path.suffix.lower() in (*_OPENERS, *SEALED) else path
 
 
 def check_size(path: Path) -> None:
@@ -43,9 +56,9 @@ def numbered_lines(path: Path) -> Iterator[tuple[str, str]]:
 def opening_of(path: Path) -> str:
     """The start of any file, as far as it can be made out: enough to tell what kind it is."""
     try:
-        with path.open("rb") as file:
+        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
             text: str = webencodings.decode(file.read(OPENING_BYTES), "utf-8")[0]
-    except OSError:
+    except (OSError, EOFError, zlib.error, lzma.LZMAError):
         return ""
     return text
 

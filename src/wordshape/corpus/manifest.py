@@ -7,6 +7,7 @@ from wordshape.corpus.listing import FileFinder
 from wordshape.corpus.model import Clip
 from wordshape.corpus.rows import is_common_voice, read_table
 from wordshape.corpus.times import check_span, parse_time
+from wordshape.corpus.unread import check_places
 from wordshape.errors import CorpusError
 from wordshape.names import OVERSHOOT_S, WIDE_OVERSHOOT_S
 from wordshape.tables import unguarded
@@ -43,7 +44,7 @@ def read_manifest(path: Path, *, labelled: bool = True) -> list[Clip]:
         clips.append(
             Clip(audio, word, speaker, start_s, end_s, origin, problem, channel=channel, overshoot_s=overshoot_s)
         )
-    return clips
+    return check_places(table, columns, clips)
 
 
 def _span(cells: dict[str, str], columns: dict[str, Column], decimal_comma: bool) -> tuple[float | None, float | None]:

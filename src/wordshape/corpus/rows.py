@@ -112,13 +112,24 @@ def _read_json_lines(path: Path) -> Table:
             record = None
         if not isinstance(record, dict):
             raise CorpusError(f'{origin}: each line must be one JSON object, as in {{"path": "a.wav", "word": "go"}}.')
-        records.append((origin, record))
+        records.append((origin, _flattened(record)))
     header = list(dict.fromkeys(key for _, record in records for key in record))
     if not header_score(header):
         raise CorpusError(f'{path}: no line has a "path" or "audio_filepath".')
     if len(header) > 1000:
         raise CorpusError(f"{path}: the lines have over 1,000 different keys.")
     return Table(str(path), header, [(origin, [_cell(one.get(key)) for key in header]) for origin, one in records])
+
+
+def _flattened(record: dict[str, object], depth: int = 3) -> dict[str, object]:
+    """With a key such as "segment.start" for each value of an inner object, so that it is a column like any other."""
+    inner = {
+        f"{key}.{name}": one
+        for key, value in record.items()
+        if depth and isinstance(value, dict)
+        for name, one in _flattened(value, depth - 1).items()
+    }
+    return record | inner
 
 
 def _cell(value: object) -> str:

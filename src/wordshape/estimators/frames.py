@@ -1,7 +1,7 @@
 """Transformers from waveforms, or audio files, to frames. A batch of either is a list."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, Self
 
@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from wordshape.arrays import Floats
 from wordshape.audio import RATE, Audio, load_audio
-from wordshape.errors import SettingError
+from wordshape.errors import InputError, SettingError
 from wordshape.frontend import Utterance, find_utterance, whole_utterance
 from wordshape.frontend.encoder import LAYERS, WIDTH
 from wordshape.frontend.frontend import Folder, FrontEnd
@@ -29,9 +29,10 @@ class _Frames(TransformerMixin, BaseEstimator, ABC, auto_wrap_output_keys=None):
         """There is nothing to learn."""
         return self
 
-    def transform(self, X: Sequence[Audio]) -> list[Floats]:
+    def transform(self, X: Iterable[Audio]) -> list[Floats]:
+        X = as_batch(X)
         hear = partial(_hear, self._extractor(), self.rate, self.trim)
-        return list(spread(hear, list(X), batch=128, fork=len(X) > MANY_CLIPS))
+        return list(spread(hear, X, batch=128, fork=len(X) > MANY_CLIPS))
 
     def set_output(self, *, transform: str | None = None) -> Self:
         """Utterances differ in length, so they stay a list of arrays whatever the rest of a pipeline gives."""
@@ -101,6 +102,13 @@ class EncoderFrames(_Frames, auto_wrap_output_keys=None):  # type: ignore[call-a
         if self.n_components is not None and not 1 <= self.n_components <= most:
             raise SettingError(f"n_components must be from 1 to {most}, or None, not {self.n_components}.")
         return partial(_encode, front, self.n_components)
+
+
+def as_batch(X: Iterable[Any]) -> list[Any]:
+    """A generator can be gone through only once, and has no length."""
+    if isinstance(X, str | bytes) or not np.iterable(X):
+        raise InputError(f"A batch is a list of utterances, not one {type(X).__name__}.")
+    return list(X)
 
 
 def check_deltas(deltas: int) -> None:

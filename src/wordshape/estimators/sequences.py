@@ -1,6 +1,6 @@
 """Estimators whose samples are utterances' frames. A batch is a list of arrays, with time on axis 0."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, Self
 
@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted
 from wordshape.arrays import Floats
 from wordshape.errors import InputError
 from wordshape.estimators.base import WordClassifier
-from wordshape.estimators.frames import check_deltas
+from wordshape.estimators.frames import as_batch, check_deltas
 from wordshape.frontend import add_deltas
 from wordshape.hmm import fit_words, stretch
 from wordshape.hmm.words import N_STATES
@@ -50,23 +50,28 @@ class Structure(TransformerMixin, BaseEstimator):
         self.delta_streams = delta_streams
         self.invariant = invariant
 
-    def fit(self, X: Sequence[ArrayLike], y: Any = None) -> Self:
+    def fit(self, X: Iterable[ArrayLike], y: Any = None) -> Self:
         """Learn from utterances of shape (n_frames, n_dims). Data frames lend their columns' names to the edges."""
-        if len(X) == 0:
+        if not (X := as_batch(X)):
             raise InputError("There are no utterances to learn from.")
-        first = next(iter(X))
+        first = X[0]
         n_dims = _prepared(first).shape[1]
         typical = typical_variances(_prepared(frames, int(self.delta_streams), n_dims) for frames in X)
         self.recipe_ = Recipe(n_dims=n_dims, typical=typical).shaped(**self.get_params())
         self.n_features_in_, self._columns = n_dims, _column_names(first)
         return self
 
-    def transform(self, X: Sequence[ArrayLike]) -> Floats:
+    def fit_transform(self, X: Iterable[ArrayLike], y: Any = None) -> Floats:
+        X = as_batch(X)
+        return self.fit(X).transform(X)
+
+    def transform(self, X: Iterable[ArrayLike]) -> Floats:
         check_is_fitted(self)
+        X = as_batch(X)
         for names in filter(None, map(_column_names, X)):
             if self._columns and names != self._columns:
                 raise InputError(f"The frames have the columns {names}, and those in `fit` had {self._columns}.")
-        edges = spread(partial(_edges, self.recipe_), list(X), batch=128)
+        edges = spread(partial(_edges, self.recipe_), X, batch=128)
         return np.fromiter(edges, np.dtype((np.float32, self.recipe_.n_edges)), len(X))
 
     def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> NDArray[np.object_]:
@@ -90,10 +95,11 @@ class WordHMM(WordClassifier):
         self.n_states = n_states
         self.deltas = deltas
 
-    def fit(self, X: Sequence[Floats], y: ArrayLike) -> Self:
+    def fit(self, X: Iterable[Floats], y: ArrayLike) -> Self:
+        X = as_batch(X)
         check_consistent_length(X, y)
         check_deltas(self.deltas)
-        labels, self.n_features_in_ = self._encode(y), _prepared(next(iter(X))).shape[1]
+        labels, self.n_features_in_ = self._encode(y), _prepared(X[0]).shape[1]
         self.model_ = fit_words(self._frames(X), labels, self.n_states)
         return self
 
@@ -107,7 +113,7 @@ class WordHMM(WordClassifier):
         return np.stack(list(spread(self.model_.scores, self._frames(X), local=True)))
 
     def _frames(self, X: Sequence[Floats]) -> list[Floats]:
-        return [_prepared(frames, self.deltas, self.n_features_in_) for frames in X]
+        return [_prepared(frames, self.deltas, self.n_features_in_) for frames in as_batch(X)]
 
 
 def _column_names(frames: ArrayLike) -> list[str]:
