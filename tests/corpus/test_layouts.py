@@ -162,3 +162,9 @@ def test_numbers_and_paths_alone_are_not_labels(tmp_path):
         "txt/ann/1.txt": "ann",
     }
     assert outcome(put(files(tmp_path, *NUMBERED), documents))[0] == {"ann", "bo b"}
+
+
+def test_two_microphones_may_share_a_transcript(tmp_path):
+    files(tmp_path, "wav/p1/p1_001_mic1.wav", "wav/p1/p1_001_mic2.wav")
+    words, said = outcome(put(tmp_path, {"txt/p1/p1_001.txt": "Go."}))
+    assert not words and "p1_001.txt" in said

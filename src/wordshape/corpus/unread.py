@@ -38,7 +38,7 @@ def check_places(table: Table, columns: dict[str, Column], clips: list[Clip]) ->
             f"{table.where}: what is under {_titles(table, found)} may say where each clip lies. {_ADVICE} "
             "If not, remove it."
         )
-    problems = _repeats(table, unread + [columns["word"].index] if "word" in columns else unread, rows)
+    problems = _repeats(table, [*unread, columns["word"].index] if "word" in columns else unread, rows)
     return [replace(clip, problem=problems[clip]) if clip in problems else clip for clip in clips]
 
 
@@ -51,9 +51,9 @@ def _repeats(table: Table, compared: list[int], rows: list[_Row]) -> dict[Clip, 
     groups: dict[object, list[_Row]] = defaultdict(list)
     for clip, cells in rows:
         groups[clip.audio, clip.start_s, clip.channel].append((clip, cells))
-    problems = {}
+    problems: dict[Clip, str] = {}
     for group in (group for group in groups.values() if len(group) > 1):
-        if differing := [i for i in compared if len({clean_label(cells[i]) for _, cells in group}) > 1]:
+        if differing := [i for i in compared if len({clean_label(cells[i]) for _, cells in group} - {""}) > 1]:
             problem = (
                 f'"{group[0][0].name}" is in {len(group)} rows that differ under {_titles(table, differing)}, so each '
                 f"may mean a part of it. {_ADVICE} If not, list it once."
