@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import STRANGER, TEACHERS, require_encoder, run, stream_of, write_wav
+from support import STRANGER, TEACHERS, require, require_encoder, run, stream_of, write_wav
 
 from wordshape.synth import speak
 
@@ -48,6 +48,7 @@ def kitchen(tmp_path_factory):
 
 
 def test_the_readmes_commands_run(kitchen):
+    require(shutil.which("espeak-ng"), "espeak-ng is not installed")
     lines = [line for block in blocks(PAGES[0], "sh") for line in block.splitlines()]
     commands = [
         shlex.split(line, comments=True)[1:] for line in lines if re.match("wordshape (train|recognize|evaluate)", line)
