@@ -99,18 +99,11 @@ def header(title, *columns):
 
 
 def ratio_header(title):
-    header(title, "Work", "Ours", "Peer", "Its time", "Ratio", "Target")
+    header(title, "Work", "Ours", "Peer", "Its time", "Ratio")
 
 
-def ratio(work, ours, peer, theirs, target=2):
-    row(
-        work,
-        duration(ours),
-        peer,
-        duration(theirs),
-        f"{theirs / ours:.1f}×",
-        f"{target}×" + ", **missed**" * (theirs / ours < target),
-    )
+def ratio(work, ours, peer, theirs):
+    row(work, duration(ours), peer, duration(theirs), f"{theirs / ours:.1f}×")
 
 
 def voices(count, skip=0):

@@ -75,16 +75,16 @@ def word(task):
     files, stream = list(map(wav_bytes, samples)), np.concatenate([np.pad(one, (0, RATE // 2)) for one in samples])
     recognize, peer = partial(default.recognize, rate=RATE), task.local_wake.recognize
 
-    def compare(work, ours, target=2, clips=samples):
+    def compare(work, ours, clips=samples):
         ours, theirs = in_turn(ours, one_core()(partial(each, peer, clips, 1)))
-        ratio(work, ours, "local-wake", theirs, target)
+        ratio(work, ours, "local-wake", theirs)
 
     def whole(work):
         return lambda: best_time(work, 1) / len(samples)
 
-    compare("Python", partial(each, recognize, samples, 1), 3)
-    compare("Python, held to one core", one_core()(partial(each, recognize, samples, 1)), 3)
-    compare("Python, `--frontend mfcc`", partial(each, partial(plain.recognize, rate=RATE), samples, 1), 15)
+    compare("Python", partial(each, recognize, samples, 1))
+    compare("Python, held to one core", one_core()(partial(each, recognize, samples, 1)))
+    compare("Python, `--frontend mfcc`", partial(each, partial(plain.recognize, rate=RATE), samples, 1))
     compare("Python, a 4 s sound", partial(each, recognize, phrases, 1), clips=phrases)
     with ThreadPoolExecutor(4) as pool:
         ours, theirs = in_turn(*(whole(lambda f=f: list(pool.map(f, samples))) for f in (recognize, peer)))

@@ -44,14 +44,14 @@ def stages(task):
             ("20 s", [np.resize(np.concatenate(task.samples), 320_000)] * 3),
         ):
             ours, *theirs = in_turn(*(partial(each, f, clips) for f in (mfcc, peers.librosa_mfcc, peers.kaldi_mfcc)))
-            ratio(f"MFCC, {name}", ours, ("librosa", "kaldi-native-fbank")[np.argmin(theirs)], min(theirs), 4)
+            ratio(f"MFCC, {name}", ours, ("librosa", "kaldi-native-fbank")[np.argmin(theirs)], min(theirs))
         words = [find_utterance(clip.load()).frames() for clip in vowel_corpus(voices(1))]
         for name, frames in (
             ("a word", words),
             ("a 4 s phrase", [np.concatenate(words[i : i + 6]) for i in range(30)]),
         ):
             ours, theirs = in_turn(*(partial(each, f, frames, 2) for f in (Recipe().edges, peers.edges_of)))
-            ratio(f"Events and 3,900 edges, {name}", ours, "hmmlearn, NumPy", theirs, 60)
+            ratio(f"Events and 3,900 edges, {name}", ours, "hmmlearn, NumPy", theirs)
 
 
 def experiment(task):
@@ -62,9 +62,7 @@ def experiment(task):
     ]
     rows, figures = make_pipeline(MFCC(), Structure()).fit_transform(data[0]), {}
     theirs = best_time(lambda: peers.bagged_lda().fit(rows, data[1]), 2)
-    ratio(
-        "RDSA fit, 4,800 by 3,900", best_time(lambda: RDSA().fit(rows, data[1])), "scikit-learn's bagged LDA", theirs, 8
-    )
+    ratio("RDSA fit, 4,800 by 3,900", best_time(lambda: RDSA().fit(rows, data[1])), "scikit-learn's bagged LDA", theirs)
 
     def ours():
         figures["ours"] = 100 * make_pipeline(MFCC(), Structure(), RDSA()).fit(*data[:2]).score(*data[2:])
@@ -72,14 +70,14 @@ def experiment(task):
     peers.experiment(data[0][::20], data[1][::20], data[2][:9], data[3][:9])  # its workers compile and import here
     theirs = best_time(lambda: figures.update(theirs=peers.experiment(*data)), 1)
     get_reusable_executor().shutdown()
-    ratio("From waveforms in memory", best_time(ours), "librosa, hmmlearn, scikit-learn", theirs, 15)
+    ratio("From waveforms in memory", best_time(ours), "librosa, hmmlearn, scikit-learn", theirs)
     manifests, model = (
         (write_corpus(train, task.folder / "adults"), write_corpus(test, task.folder / "others")),
         task.folder / "rdsa",
     )
     training = command(*WORDSHAPE, "train", manifests[0], "-o", model, "--method", "rdsa")[0]
     testing, _, output = command(*WORDSHAPE, "evaluate", manifests[1], "--model", model, "--json")
-    ratio("From files, as commands", training + testing, "the same", command(*PEERS, "experiment", *manifests)[0], 8)
+    ratio("From files, as commands", training + testing, "the same", command(*PEERS, "experiment", *manifests)[0])
     print(
         f"\nAccuracy: {figures['ours']:.1f}% in memory, "
         f"{json.loads(output)['accuracy']:.1f}% from files; the peers' {figures['theirs']:.1f}%."

@@ -105,9 +105,9 @@ class Spotter:
             return
         first, points = self._stream.points_since(int(self._starts[rows[words], words].min()) - _SLACK)
         for find in self._best_matches(words, first, points):
-            if find.confidence >= min(self.recognizer.threshold, self._least):
-                find = self._overruled(find, first, points) or find
-                self._held += [(find, float(peaks[find.model]))] if find.model < len(peaks) else []
+            wanted = find.confidence >= min(self.recognizer.threshold, self._least)
+            if wanted and not self._is_overruled(find, first, points):
+                self._held.append((find, float(peaks[find.model])))
 
     def _best_matches(self, models: Ints, first: int, points: Floats) -> Iterator[Find]:
         """Each model's best match that ends about where the peaks are."""
@@ -119,15 +119,16 @@ class Spotter:
             stop = match.stop + self._patterns.lingering(self._space, points[row:], model)
             yield self._patterns.judge(model, match._replace(stop=stop))
 
-    def _overruled(self, find: Find, first: int, points: Floats) -> Find | None:
-        """A sound to turn away that explains all of this stretch better."""
+    def _is_overruled(self, find: Find, first: int, points: Floats) -> bool:
+        """Whether a sound to turn away explains all of this stretch better."""
         negatives = np.arange(self._patterns.n_words, len(self._patterns.sizes))
         negatives = negatives[self._patterns.sizes[negatives] < len(points)]
-        for other in self._best_matches(negatives, first, points) if len(negatives) else ():
-            covers = other.first <= find.first + _LEAST_AHEAD and other.stop >= find.stop - _LEAST_AHEAD
-            if covers and other.score > find.score + _NEGATIVE_LEAD:
-                return other
-        return None
+        return len(negatives) > 0 and any(
+            other.first <= find.first + _LEAST_AHEAD
+            and other.stop >= find.stop - _LEAST_AHEAD
+            and other.score > find.score + _NEGATIVE_LEAD
+            for other in self._best_matches(negatives, first, points)
+        )
 
     def _has_rival(self, find: Find, sketched: float, means: Floats, starts: Ints) -> bool:
         """Whether another word that began as early is still going well, or has just ended."""
