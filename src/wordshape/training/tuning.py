@@ -39,7 +39,7 @@ class Caution:
     lost: float  # the share of the taught words that it may cost
     most: float  # in log odds
     words: tuple[int, int] = (8, 20)  # the sizes of vocabulary at which it begins, and is given in full
-    in_noise: float = 0.62  # the share of it that is given back in loud noise
+    in_noise: float = 0.55  # the share of it that is given back in loud noise
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ TUNINGS = {
         n_copies=4,
         alike=0.9,
         twins=0.8,
-        caution=Caution(lost=0.15, most=1.6),
+        caution=Caution(lost=0.15, most=1.8),
         **_fitted(Frontend.WHISPER),
     ),
     Frontend.MFCC: Tuning(
