@@ -43,10 +43,14 @@ class Sequencing:
     talk: float = 0.2  # or else just this share of the latter
     silent: float = 0.05  # by how much a state at a word's edge must be more like quiet than talk, to be left out
     centring: float = 0.3  # the share of a voice's mean difference from the words that is taken away
+    swapped: float = 2.0  # the lead of other words over a grammar's, at which its sentence has at best an even chance
+    miscounted: float = 0.5  # the same for more words or fewer, as when one is said twice
 
     def __post_init__(self) -> None:
         if not (set(self.word_slopes) <= set(WORD_CUES) and set(self.pause_slopes) <= set(PAUSE_CUES)):
             raise InputError("a sequence's cues are not known")
+        if not (self.swapped > 0 and self.miscounted > 0):
+            raise InputError("a sequence's leads are out of range")
 
 
 class Steps(NamedTuple):
@@ -64,6 +68,7 @@ class Reading(NamedTuple):
     rivals: list[tuple[list[int], float]]  # for each word, the best run without it there, and how far behind that is
     word_cues: list[dict[str, float]]
     pause_cues: dict[str, float]
+    ceilings: list[float]  # on each word's chance, from how much better a run outside the grammar fits there
 
 
 def hear_steps(front: FrontEnd, samples: Floats) -> Steps:
@@ -89,7 +94,8 @@ class Sequencer:
         sizes, self._states = np.array([len(states) for states in models]), np.concatenate(models)
         self._centre = _USUAL * np.concatenate(models[: patterns.n_words]).mean(axis=0)
         self._sequencing, self._free = sequencing, arcs is None
-        self._network = Network.loop(sizes, patterns.n_words) if arcs is None else Network(arcs, sizes)
+        self._loop = Network.loop(sizes, patterns.n_words)
+        self._network = self._loop if arcs is None else Network(arcs, sizes)
         self._anything = Network.loop(sizes, len(sizes))  # with the sounds to turn away
 
     def read(self, steps: Steps) -> Reading | None:
@@ -101,7 +107,7 @@ class Sequencer:
             return None
         visits, models = route.visits, self._models(route)
         background = np.maximum(steps.talk, steps.quiet)
-        rivals, cues, on_path = [], [], pauses.copy()
+        rivals, cues, ceilings, on_path = [], [], [], pauses.copy()
         for model, visit in zip(models, visits, strict=True):
             span = slice(visit.first, visit.stop)
             scores = cosines[span, self._network.states_of(model)]
@@ -120,12 +126,23 @@ class Sequencer:
             cue["rival"] = float(np.log1p(rivals[-1][1]))
             cue["bent"] = float(np.log1p(max(freely.score - on_path[window].sum(), 0)))
             cue["company"] = sum(other["advantage"] - cue["advantage"] for other in cues) / len(cues)
-        return Reading(models, visits, rivals, cues, _pause_cues(steps, visits))
+            ceilings.append(self._ceiling(cosines[window], pauses[window], on_path[window].sum(), len(near)))
+        return Reading(models, visits, rivals, cues, _pause_cues(steps, visits), ceilings)
 
     def confidences(self, reading: Reading) -> tuple[list[float], float]:
         """That each word is right, and that they all are and nothing else was said."""
         words = [_chance(self._sequencing.word_slopes, cues) for cues in reading.word_cues]
-        return words, float(np.prod(words)) * _chance(self._sequencing.pause_slopes, reading.pause_cues)
+        whole = float(np.prod(words)) * _chance(self._sequencing.pause_slopes, reading.pause_cues)
+        return np.minimum(words, reading.ceilings).tolist(), min(whole, *reading.ceilings)
+
+    def _ceiling(self, cosines: Floats, pauses: Floats, score: float, n_words: int) -> float:
+        """A word stretched over two sayings of it, or two squeezed into one, match too well for their cues to tell."""
+        if self._free:
+            return 1.0
+        freely = self._decode(self._loop, cosines, pauses)
+        assert freely
+        even = self._sequencing.swapped if len(freely.visits) == n_words else self._sequencing.miscounted
+        return float(np.exp2(-np.square(max(freely.score - score, 0) / even)))
 
     def _decode(self, network: Network, cosines: Floats, pauses: Floats) -> Route | None:
         return network.decode(cosines, pauses, self._sequencing.costs)

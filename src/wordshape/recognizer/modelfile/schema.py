@@ -52,7 +52,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Patterns": (Patterns, "spotting sizes states sketches bars"),
     "Spotting": (Spotting, "holding background worst weakest gate spread"),
     # Words in a row
-    "Sequencing": (Sequencing, "word_slopes pause_slopes costs quiet against talk silent centring"),
+    "Sequencing": (Sequencing, "word_slopes pause_slopes costs quiet against talk silent centring swapped miscounted"),
     "Costs": (Costs, "model stays skip trim"),
     # The papers' methods
     "PaperModel": (PaperModel, "scorer sharpness"),
