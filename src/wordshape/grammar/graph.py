@@ -48,6 +48,18 @@ class Vocabulary:
             begun = self.follow(begun, token)
         return () in begun
 
+    def lacking(self, text: str) -> list[str]:
+        """The tokens of a text that no taught word or phrase covers."""
+        tokens = tuple(fold(text).split())
+        covered = {
+            place
+            for phrase in self.models
+            for first in range(len(tokens))
+            if tokens[first : first + len(phrase)] == phrase
+            for place in range(first, first + len(phrase))
+        }
+        return [token for place, token in enumerate(tokens) if place not in covered]
+
 
 def _compose(graph: Graph, start: State, step: Callable[[State, Piece], Iterable[tuple[State, str, int]]]) -> Graph:
     """The graph as a machine reads it. Each node is split by the states that reach it, and each piece is rewritten.

@@ -1,21 +1,18 @@
 """Recognising the words in a stream."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from functools import partial
+from itertools import pairwise
 
 from numpy.typing import ArrayLike
 
-from wordshape.arrays import Floats
 from wordshape.audio import RATE
 from wordshape.frontend import find_utterance
 from wordshape.listen.segmenter import Segment, Segmenter
 from wordshape.names import MAX_CLIP_S, MAX_SOUND_S
+from wordshape.parallel import single_threaded_blas
 from wordshape.recognizer import Recognizer, Result
-
-
-class Heard(NamedTuple):
-    result: Result
-    samples: Floats  # the sound, at 16 kHz
+from wordshape.recognizer.sentences import Sentences
 
 
 class Listener:
@@ -33,7 +30,8 @@ class Listener:
         self.recognizer = recognizer
         self._pause_s = recognizer.pause_s if pause_s is None else pause_s
         longest_s = MAX_CLIP_S if recognizer.sentences else MAX_SOUND_S
-        self._segmenter = Segmenter(rate, pause_s=self._pause_s, longest_s=longest_s)
+        seams = partial(_seams, recognizer.sentences)
+        self._segmenter = Segmenter(rate, pause_s=self._pause_s, longest_s=longest_s, seams=seams)
         self._since_s = since_s
         self._answered = True  # whether the last sound was accepted
         self._last_end_s = 0.0
@@ -55,15 +53,11 @@ class Listener:
 
     def feed(self, chunk: ArrayLike) -> list[Result]:
         """The results for the sounds that ended in this chunk."""
-        return [heard.result for heard in self.hear(chunk)]
-
-    def hear(self, chunk: ArrayLike) -> list[Heard]:
-        """As `feed`, with each sound's samples."""
         return self._recognize(self._segmenter.feed(chunk))
 
     def finish(self) -> list[Result]:
         """End the stream, and give the result for a sound that was still going."""
-        return [heard.result for heard in self._recognize(self._segmenter.finish())]
+        return self._recognize(self._segmenter.finish())
 
     def listen(self, chunks: Iterable[ArrayLike]) -> Iterator[Result]:
         """Feed every chunk, then finish."""
@@ -71,20 +65,29 @@ class Listener:
             yield from self.feed(chunk)
         yield from self.finish()
 
-    def _recognize(self, segments: list[Segment]) -> list[Heard]:
+    def _recognize(self, segments: list[Segment]) -> list[Result]:
         found = []
         for segment in segments:
             # A long closure can split a word, whose first part is then turned away. The whole gets a hearing too.
             options = [segment] if self._answered or segment.joined is None else [segment, segment.joined]
-            heard = max(map(self._hear_one, options), key=lambda one: one.result.confidence)
-            self._answered = heard.result.word is not None
+            heard = max(map(self._hear_one, options), key=lambda one: one.confidence)
+            self._answered = heard.word is not None
             # The whole can come out as just its first part again, which has had its result.
-            if heard.result.end is not None and (self._answered or heard.result.end > self._last_end_s):
-                self._last_end_s = heard.result.end
+            if heard.end is not None and (self._answered or heard.end > self._last_end_s):
+                self._last_end_s = heard.end
                 found.append(heard)
         return found
 
-    def _hear_one(self, segment: Segment) -> Heard:
+    def _hear_one(self, segment: Segment) -> Result:
         segment = segment.since(self._since_s)
         result = self.recognizer.recognize_utterance(find_utterance(segment.samples, self._pause_s))
-        return Heard(result.shifted(segment.start_s), segment.samples)
+        return result.shifted(segment.start_s)
+
+
+def _seams(sentences: Sentences | None, segment: Segment) -> list[float]:
+    """The times between a sound's words. The last word may be unfinished, so its edge is not trusted."""
+    if not sentences:
+        return []
+    with single_threaded_blas:
+        words = sentences.freely(segment.samples).shifted(segment.start_s).words or ()
+    return [(before.end + after.start) / 2 for before, after in pairwise(words[:-1])]

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +28,7 @@ _LASTING = 3
 _LEAD = 30
 _OPENING = 15  # a stream's first frames count as a sound, as there is no floor yet to tell
 _FOLLOWING = 40  # a sound that starts this soon after the last one was closed may be the rest of it
+_LULL = 5  # blocks, over which the level is taken when a sound must be cut: longer than a stop's closure
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,17 +44,29 @@ class Segment:
 
 
 class Segmenter:
-    def __init__(self, rate: float = RATE, *, pause_s: float = PAUSE_S, longest_s: int = MAX_SOUND_S) -> None:
+    """A sound that outlasts `longest_s` is cut at the quietest place in its last third, and the rest begins the next.
+
+    `seams` gives the times at which such a sound is best cut, if any are known.
+    """
+
+    def __init__(
+        self,
+        rate: float = RATE,
+        *,
+        pause_s: float = PAUSE_S,
+        longest_s: int = MAX_SOUND_S,
+        seams: Callable[[Segment], Sequence[float]] = lambda _: (),
+    ) -> None:
         if not MIN_PAUSE_S <= pause_s <= MAX_PAUSE_S:
             raise SettingError(f"The pause must be from {MIN_PAUSE_S} to {MAX_PAUSE_S} s, not {pause_s}.")
-        self._converter = Converter(rate)
+        self._converter, self._seams = Converter(rate), seams
         self._pause = round(pause_s * RATE / HOP)
         self._longest = longest_s * RATE // HOP + self._pause
         self._waiting: Floats = np.empty(0, np.float32)
         self._kept: deque[Floats] = deque(maxlen=(2 * self._longest + _LEAD + _FOLLOWING) // _BLOCK + 2)
         self._smoothed = np.zeros(N_BANDS, np.float32)
         self._minima = np.full((_NOISE_BLOCKS, N_BANDS), 1e30, np.float32)
-        self._frame = self._run = 0
+        self._frame = self._run = self._split_at = 0
         self._start: int | None = 0  # of the sound that is open
         self._last_loud, self._peak, self._steady = _OPENING, 0.0, math.inf
         self._recent = [0.0]
@@ -91,10 +105,10 @@ class Segmenter:
             at += _BLOCK * HOP
             for rise, power in zip(levels.tolist(), bands.sum(axis=1).tolist(), strict=True):
                 self._step(rise, power)
-            if self._start is not None and (
-                self._frame - self._last_loud >= self._pause or self._frame - self._start >= self._longest
-            ):
+            if self._start is not None and self._frame - self._last_loud >= self._pause:
                 segments.append(self._close(self._start, samples[:0]))
+            elif self._start is not None and self._frame - self._start >= self._longest:
+                segments.append(self._split(self._close(self._start, samples[:0])))
         self._waiting = samples[at:].copy()
         return segments
 
@@ -119,10 +133,21 @@ class Segmenter:
     def _close(self, start: int, tail: Floats) -> Segment:
         earlier_first, earlier_stop = self._previous
         # The lead-in may reach back into the pause that closed the last sound, but never into that sound.
-        first = max(start - _LEAD, earlier_stop - min(self._pause, _LEAD) // 2, 0)
+        first = max(start - _LEAD, earlier_stop - min(self._pause, _LEAD) // 2, self._split_at)
         joined = self._cut(earlier_first, tail, None) if start - earlier_stop < _FOLLOWING else None
         self._start, self._previous, self._run = None, (first, self._frame), 0
         return self._cut(first, tail, joined)
+
+    def _split(self, whole: Segment) -> Segment:
+        """The first part of a sound that is still going. No sample of it is heard again."""
+        size = _BLOCK * HOP
+        levels = np.convolve(whole.samples.reshape(-1, size).var(axis=1), np.hanning(_LULL + 2), "same")
+        late = range(2 * len(levels) // 3, len(levels) - _LULL)
+        seams = [round((time_s - whole.start_s) * RATE / size) for time_s in self._seams(whole)]
+        n_blocks = min([seam for seam in seams if seam in late] or late, key=lambda block: levels[block])
+        self._start = self._split_at = self._frame - (len(levels) - n_blocks) * _BLOCK
+        self._previous, self._peak, self._steady = (0, -_FOLLOWING), 0.0, math.inf
+        return Segment(whole.samples[: n_blocks * size], whole.start_s)
 
     def _cut(self, first: int, tail: Floats, joined: Segment | None) -> Segment:
         n_blocks = min(-((first - self._frame) // _BLOCK), len(self._kept))

@@ -38,15 +38,24 @@ class Sentences:
         """Whether a text is one that could be heard."""
         return text != UNKNOWN and bool(self.grammar.meaning(text) if self.grammar else self._vocabulary.can_say(text))
 
+    def lacking(self, text: str) -> list[str]:
+        """A text's words that were not taught, singly or in a phrase."""
+        return self._vocabulary.lacking(text)
+
+    def freely(self, samples: Floats) -> Result:
+        """The closest run of words, whatever the grammar."""
+        return self._result(self._free, samples, np.inf)
+
     def result(self, samples: Floats | None, threshold: float) -> Result:
         """For mono samples at 16 kHz that hold speech, or None for those that do not."""
-        if samples is None:
-            return Result(words=())
+        return Result(words=()) if samples is None else self._result(self._sequencer, samples, threshold)
+
+    def _result(self, sequencer: Sequencer, samples: Floats, threshold: float) -> Result:
         steps = hear_steps(self._front, samples)
-        fitting = self._sequencer.read(steps)
+        fitting = sequencer.read(steps)
         if (reading := fitting or self._free.read(steps)) is None:
             return Result(words=())
-        chances, confidence = self._sequencer.confidences(reading)
+        chances, confidence = sequencer.confidences(reading)
         confidence, best = round(confidence, 4) if fitting else 0.0, self._text(reading.models)
         times = (np.array(reading.visits)[:, 1:] - PADDING) * STEP_S
         spans = np.clip(times, 0, len(samples) / RATE).round(3).tolist()
