@@ -67,6 +67,16 @@ def test_other_talk_is_not_bent_to_fit(held, text):
     assert result.best and (result.word, result.intent, result.slots) == (None, None, {})
 
 
+@pytest.mark.parametrize("word", ["three", "five", "seven"])
+def test_a_grammar_does_not_change_how_often_a_word_was_said(free, tmp_path, word):
+    texts = [f"timer {word}", f"timer {word} {word}"]
+    for allowed in texts:
+        (tmp_path / "grammar.txt").write_text(allowed)
+        held = free.in_sequence(tmp_path / "grammar.txt")
+        results = [held.recognize(say(text), 16000) for text in texts]
+        assert [result.word for result in results] == [text if text == allowed else None for text in texts]
+
+
 def test_any_run_is_heard_unless_it_holds_an_untaught_word(free):
     assert free.recognize(say("seven five five three timer"), 16000).word == "seven five five three timer"
     assert free.recognize(say("seven five potato three timer"), 16000).word is None
@@ -83,6 +93,24 @@ def test_each_word_has_its_own_times_in_a_stream(free):
     assert result.word == "timer three"
     times = [time for word in result.words for time in (word.start, word.end)]
     assert times == pytest.approx(np.cumsum([len(piece) for piece in pieces[:4]]) / 16000, abs=0.1)
+
+
+@pytest.mark.parametrize("lead_s", [0.1, 0.3])
+def test_a_run_past_the_limit_is_cut_between_words(free, monkeypatch, lead_s):
+    monkeypatch.setattr("wordshape.listen.listener.MAX_CLIP_S", 3)
+    text = " ".join(["seven kitchen five timer three bedroom"] * 3)
+    results = list(Listener(free).listen([hiss(lead_s), say(text), hiss(1)]))
+    assert len(results) > 2 and " ".join(result.best for result in results) == text
+    times = [time for result in results for word in result.words for time in (word.start, word.end)]
+    assert times == sorted(times)
+
+
+def test_evaluation_says_why_labels_count_as_other_talk(folder):
+    labels = ["Timer 5", "5 lights on 3", "five timer", "timer five", "_unknown"]
+    rows = [f"{write_wav(folder / f'{i}.wav', say(label)).name},{label}\n" for i, label in enumerate(labels)]
+    (folder / "said.csv").write_text("path,word\n" + "".join(rows))
+    done = run("evaluate", folder / "said.csv", "--model", folder / "model", "--grammar", folder / "grammar.yaml")
+    assert 'the model lacks "5", "3".' in done.stdout and 'the grammar lacks "five timer".' in done.stdout
 
 
 def test_evaluation_counts_words_and_whole_sentences(free):

@@ -149,6 +149,12 @@ def _print_evaluation(evaluation: "Evaluation") -> None:
     if n_others:
         others = "other talk" if isinstance(evaluation, SequenceEvaluation) else "words that were not taught"
         say(f"Let in: {rate(evaluation.let_in)} of {count(n_others, 'clip')} of {others}.")
+    if isinstance(evaluation, SequenceEvaluation):
+        for reason, texts in (("model lacks", evaluation.lacking), ("grammar lacks", evaluation.ungrammatical)):
+            if texts:
+                named = ", ".join(f'"{text}"' for text in texts[:10])
+                more = f" and {len(texts) - 10} more" * (len(texts) > 10)
+                say(f"Some labels count as other talk, because the {reason} {named}{more}.")
     if evaluation.speakers:
         table(
             ["Speaker", "Accuracy", "Clips"],

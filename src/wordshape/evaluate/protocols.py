@@ -30,7 +30,9 @@ def evaluate(
     if problems and not skip_bad:
         raise CorpusError.listing(problems)
     protocol = "A trained model. The figures are fair only if it was not trained on these recordings."
-    return (SequenceEvaluation if recognizer.sentences else Evaluation)(tuple(outcomes), protocol, tuple(problems))
+    if recognizer.sentences:
+        return SequenceEvaluation.of(recognizer.sentences, outcomes, protocol, problems)
+    return Evaluation(tuple(outcomes), protocol, tuple(problems))
 
 
 def cross_validate(
