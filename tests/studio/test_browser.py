@@ -138,6 +138,53 @@ def test_a_folder_is_a_word_wherever_it_is_dropped(page, folder, tmp_path):
         assert set(labels(folder)) - set(before) == {("Anna", "Me"), ("Ben", "Me")}
 
 
+def test_dropped_folders_keep_their_words_speakers_and_labels(page, folder, tmp_path):
+    recordings(tmp_path, "me/1.wav", f"lucas/{FIRST}/1.wav", "field/day1.wav", "up/1.wav")
+    (tmp_path / "field/day1.txt").write_text("0.1\t0.4\tgo\n", "utf-16")
+    before = labels(folder)
+    with running(folder) as link:
+        page.goto(link)
+        drop(page, card(page, FIRST), tmp_path / "me")
+        expect(takes(page, "me")).to_have_count(1)
+        drop(page, card(page, FIRST), tmp_path / "field")
+        expect(page.get_by_role("alert")).to_contain_text("field/day1.txt may hold the labels")
+        drop(page, card(page, FIRST), tmp_path / "lucas")
+        expect(page.get_by_text("added as words said by lucas")).to_be_visible()
+        look(page, "by-speaker")
+        drop(page, card(page, SECOND), tmp_path / "up/1.wav")
+        expect(takes(page, SECOND)).to_have_count(3)
+        drop(page, card(page, FIRST), tmp_path / "up")
+        expect(page.get_by_text(f"up/1.wav is already under “{SECOND}”")).to_be_visible()
+        assert set(labels(folder)) - set(before) == {("me", "Me"), (FIRST, "lucas"), (SECOND, "Me")}
+
+
+def test_a_sound_keeps_the_name_that_was_there_as_it_was_said_and_undo_keeps_its_order(page, trained):
+    page.add_init_script(MICROPHONE)
+    who, before = page.get_by_label("Who is speaking?"), labels(trained)
+    with running(trained) as link:
+        page.goto(link)
+        who.fill("Anna")
+        button(page, f"Record {FIRST}").click()
+        say(page, speak(FIRST, STRANGER), quiet_s=0.1)
+        who.fill("Ben")
+        expect(page.get_by_text("Recorded 1 take")).to_be_visible()
+        button(page, f"Delete take 1 of {SECOND}").click()
+        say(page, speak(FIRST, STRANGER, 1))
+        expect(page.get_by_text("Recorded 1 take")).to_be_visible()
+        assert set(labels(trained)) - set(before) == {(FIRST, "Anna"), (FIRST, "Ben")}
+        button(page, "Undo").click()
+        expect(page.get_by_text(f"Deleted take 1 of {SECOND}")).to_be_visible()
+        assert set(labels(trained)) - set(before) == {(FIRST, "Anna")}
+
+        page.reload()
+        button(page, "Listen").click()
+        say(page, speak(SECOND, STRANGER), quiet_s=0.1)
+        who.fill("Cy")
+        button(page, f"File under {THIRD}").click()
+        expect(page.get_by_text(f"Filed under {THIRD}. Train")).to_be_visible()
+        assert (THIRD, "Ben") in labels(trained)
+
+
 def test_changes_to_a_manifests_corpus_are_undone_in_order_or_from_the_trash(page, tmp_path):
     recordings(folder := tmp_path / "studio", "1.wav", "2.wav", "3.wav", "4.wav")
     (folder / "manifest.csv").write_text("path,word,speaker\n1.wav,go,ann\n2.wav,go,bo\n3.wav,no,cy\n4.wav,up,di\n")
@@ -300,6 +347,12 @@ def test_two_tabs_follow_each_other_and_a_full_disk_loses_nothing(page, folder, 
         button(other, "Undo").click()
         expect(takes(page, FIRST)).to_have_count(2)
         assert labels(folder) == before
+        add_word(page, "six")
+        choose(other, "Add files to six", tmp_path / "1.wav")
+        expect(takes(other, "six")).to_have_count(1)
+        button(page, "Undo").click()
+        expect(page.get_by_text("“six” was kept")).to_be_visible()
+        assert ("six", "Me") in labels(folder)
 
 
 def test_forty_words_of_eighty_takes_fit_can_be_searched_and_stay_put(page, tmp_path):

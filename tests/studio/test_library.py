@@ -156,6 +156,17 @@ def test_a_take_comes_back_to_its_word_by_any_name_and_a_word_beside_its_namesak
     assert trained_on(tmp_path) == [(1, "stop", "ann"), (2, "stop", "bo"), (3, "stop (2)", "ann"), (4, "stop (2)", "")]
 
 
+def test_undoing_a_words_arrival_takes_away_only_the_takes_that_came_with_it(tmp_path):
+    per_word(tmp_path)
+    library = Library(tmp_path)
+    stop, new = word_of(library, "stop"), library.add_takes("", "ann", [sound(5)], name="up")
+    unrestore = library.edit(library.edit(Edit({stop: {"removed": True}})))
+    for number, word, undo in ((6, stop, unrestore), (7, new.word, new.undo)):
+        library.add_takes(word, "cy", [sound(number)])
+        library.edit(undo)
+    assert trained_on(tmp_path)[2:] == [(6, "stop", "cy"), (7, "up", "cy")]
+
+
 def test_a_manifest_keeps_its_columns_and_the_rows_that_another_program_adds(tmp_path):
     listed(tmp_path)
     library, manifest = Library(tmp_path), tmp_path / "manifest.csv"

@@ -14,12 +14,13 @@ from fastapi.staticfiles import StaticFiles
 from starlette.types import Scope
 
 from wordshape.audio import wav_bytes
-from wordshape.corpus.folders import label_of
+from wordshape.corpus.listing import OPENING_BYTES
 from wordshape.errors import InputError
 from wordshape.serve.guard import Guard
 from wordshape.serve.transport import read_clip, read_stream, reply_to_errors, talking
 from wordshape.studio import pictures
 from wordshape.studio.contents import Edit, checked
+from wordshape.studio.drops import Reading, documents, read_drop
 from wordshape.studio.intake import Recorder, divide
 from wordshape.studio.layouts import Locked
 from wordshape.studio.library import Added, Library
@@ -123,16 +124,25 @@ def _add_teaching(app: FastAPI, library: Library) -> None:
     def edit(edit: Edit) -> dict[str, Edit]:
         return {"undo": library.edit(edit)}
 
+    @app.post("/api/documents")
+    def list_documents(paths: Annotated[list[str], Body()]) -> dict[str, Any]:
+        return {"paths": documents(paths), "bytes": OPENING_BYTES}
+
+    @app.post("/api/readings")
+    def list_readings(files: Annotated[dict[str, str], Body()], chosen: bool = False) -> list[Reading]:
+        """Each path comes with its opening, a character for each byte."""
+        openings = {path: text.encode("latin-1", "replace") for path, text in files.items()}
+        return read_drop(openings, library.contents, chosen)
+
     @app.post("/api/takes")
     async def add_takes(
-        request: Request, word: str = "", folder: str = "", speaker: str = "", whole: bool = False
+        request: Request, word: str = "", name: str = "", speaker: str = "", whole: bool = False
     ) -> dict[str, Any]:
-        """To the word of this id, or else of this folder's name. A sound that is `whole` is never divided."""
-        name = library.contents.word(word).name if word else checked(label_of(folder), "word")
+        """To the word of this id, or else of this name. A sound that is `whole` is never divided."""
+        label = library.contents.word(word).name if word else checked(name, "word")
         samples = await read_clip(request)
-        sounds, remarks = ([samples], []) if whole else await asyncio.to_thread(divide, samples, name)
-        speaker = label_of(speaker) if folder else speaker
-        added = await asyncio.to_thread(library.add_takes, word, speaker, sounds, name=label_of(folder))
+        sounds, remarks = ([samples], []) if whole else await asyncio.to_thread(divide, samples, label)
+        added = await asyncio.to_thread(library.add_takes, word, speaker, sounds, name=name)
         return vars(added) | {"remarks": remarks if added.takes else []}
 
     @app.get("/api/takes")
@@ -175,9 +185,9 @@ def _add_recording(app: FastAPI, library: Library, trainer: Trainer) -> None:
                 await socket.send_json(news)
 
     @app.put("/api/speaker")
-    async def change_speaker(recording: str, speaker: str = "") -> None:
+    async def change_speaker(recording: str, from_s: float, speaker: str = "") -> None:
         if recording in recorders:
-            recorders[recording].speaker = speaker
+            recorders[recording].change_speaker(speaker, from_s)
 
 
 def _add_trying(app: FastAPI, library: Library, trainer: Trainer) -> None:

@@ -48,6 +48,8 @@ class Edit:
     words: dict[str, dict[str, Any]] = field(default_factory=dict)
     takes: dict[str, dict[str, Any]] = field(default_factory=dict)
     pause_s: float | None = None
+    # For a word that an undo removes, the takes that came with it. If it has others by then, just these go.
+    holding: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass
@@ -102,7 +104,7 @@ class Contents:
         return name
 
     def edited(self, edit: Edit) -> "Contents":
-        after = self.copy()
+        after, edit = self.copy(), self._sparing(edit)
         after.pause_s = self.pause_s if edit.pause_s is None else edit.pause_s
         for key, values in edit.words.items():
             after._edit_word(key, values)
@@ -119,6 +121,15 @@ class Contents:
                 after.takes[key] = take = replace(take, speaker=known_speaker(take.speaker, speakers[take.word]))
                 speakers[take.word][take.speaker] += 1
         return after
+
+    def _sparing(self, edit: Edit) -> Edit:
+        words, takes = dict(edit.words), dict(edit.takes)
+        for word, own in edit.holding.items():
+            has = {key for key, take in self.kept_takes().items() if take.word == word} - edit.takes.keys()
+            if has.difference(own):
+                words.pop(word, None)
+                takes |= {key: {"deleted": True} for key in has.intersection(own)}
+        return Edit(words, takes, edit.pause_s)
 
     def _edit_word(self, key: str, values: dict[str, Any]) -> None:
         if key == UNKNOWN:
@@ -145,10 +156,13 @@ class Contents:
             }
             return {key: values for key, values in found.items() if values}
 
+        words = changes(self.words, after.words, WORD_FIELDS, "removed")
+        arrived = [key for key, values in words.items() if values.get("removed")]
         return Edit(
-            changes(self.words, after.words, WORD_FIELDS, "removed"),
+            words,
             changes(self.takes, after.takes, TAKE_FIELDS, "deleted"),
             None if after.pause_s == self.pause_s else self.pause_s,
+            {word: [key for key, take in after.kept_takes().items() if take.word == word] for word in arrived},
         )
 
 

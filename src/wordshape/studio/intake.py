@@ -66,10 +66,17 @@ class Recorder:
 
     def __init__(self, library: Library, word: str, speaker: str, rate: float, pause_s: float) -> None:
         library.contents.word(word)
-        self.speaker = speaker
+        self._turns = {0.0: speaker}
         self._library, self._word = library, word
         self._tape, self._segmenter = Tape(rate), Segmenter(pause_s=max(pause_s, _LEAST_PAUSE_S))
         self._recent: list[_Said] = []
+
+    def change_speaker(self, speaker: str, from_s: float) -> None:
+        """For the sounds that begin after this time in the stream, whenever they are saved."""
+        self._turns = self._turns | {from_s: speaker}
+
+    def _speaker_of(self, said: _Said) -> str:
+        return self._turns[max(from_s for from_s in self._turns if from_s <= said.start_s)]
 
     def feed(self, chunk: Floats, last: bool = False) -> list[dict[str, Any]]:
         """For each sound that ends, the takes that were added and the ones that they replace."""
@@ -89,7 +96,7 @@ class Recorder:
             if said.take is None:
                 parts = [one.take for one in before if one.take and one not in after and one.overlaps(said)]
                 parts = [take for take in parts if take not in replaced]
-                speaker = self._library.contents.take(parts[0]).speaker if parts else self.speaker
+                speaker = self._library.contents.take(parts[0]).speaker if parts else self._speaker_of(said)
                 sound = _closed_up(self._tape.cut(said.from_s, said.to_s))
                 if takes := self._library.add_takes(self._word, speaker, [sound], instead=parts).takes:
                     said.take = takes[0]
@@ -99,11 +106,13 @@ class Recorder:
         return {"added": added, "replaced": replaced}
 
     def _untouched(self, latest: _Said) -> list[_Said]:
-        """The takes just before this one, back to one that was deleted or moved."""
+        """The takes just before this one, back to one that was deleted or moved, or that someone else said."""
         kept, found = self._library.contents.kept_takes(), list[_Said]()
         for said in reversed(self._recent):
             take = kept.get(said.take or "")
             if not take or take.word != self._word or latest.to_s - said.from_s > MAX_CLIP_S:
+                break
+            if self._speaker_of(said) != self._speaker_of(latest):
                 break
             found.insert(0, said)
         return found

@@ -6,7 +6,7 @@ import secrets
 import threading
 from collections.abc import Collection, Container, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -26,6 +26,7 @@ class Added:
     word: str | None  # None if it would have been new, and nothing was added
     takes: list[str]
     undo: Edit
+    elsewhere: list[str] = field(default_factory=list)  # the other words that have one of the sounds
 
 
 class Library:
@@ -84,11 +85,12 @@ class Library:
             after = (self.contents if self._stamps == self._lists() else self.read()).copy()
             key = word or after.named(checked(name, "word"))
             kept = [take for one, take in after.kept_takes().items() if one not in instead]
-            rivals = [self.folder / take.file for take in kept if name or take.word == key]
             files = dict.fromkeys(wav_bytes(sound / max(1, abs(sound).max(initial=0))) for sound in sounds)
-            new = {secrets.token_hex(8): data for data in files if not _is_among(data, rivals)}
+            owners = {data: _words_with(data, self.folder, kept) for data in files}
+            new = {secrets.token_hex(8): data for data, has in owners.items() if not (has if name else key in has)}
+            elsewhere = sorted({one for has in owners.values() for one in has if one != key})
             if not new:
-                return Added(key, [], Edit())
+                return Added(key, [], Edit(), elsewhere)
             if key is None:
                 after.words[key := secrets.token_hex(8)] = Word(after.free_name(name))
             after.word(key)
@@ -99,7 +101,7 @@ class Library:
             undo = self._save(after, new)
             for path in replaced:
                 path.unlink(missing_ok=True)
-            return Added(key, list(new), undo)
+            return Added(key, list(new), undo, elsewhere)
 
     def _save(self, after: Contents, new: dict[str, bytes]) -> Edit:
         before = self.contents
@@ -194,9 +196,10 @@ def _complaint(clip: Clip) -> str:
     return clip.locate(clip.problem) if clip.problem else f"{clip.title} has no word."
 
 
-def _is_among(data: bytes, paths: list[Path]) -> bool:
-    digest, stamps = hashlib.sha256(data).digest(), ((path, stamp_of(path)) for path in paths)
-    return any(stamp and stamp[1] == len(data) and _digest(path, stamp) == digest for path, stamp in stamps)
+def _words_with(data: bytes, folder: Path, takes: list[Take]) -> set[str]:
+    digest, stamps = hashlib.sha256(data).digest(), ((take, stamp_of(folder / take.file)) for take in takes)
+    alike = ((take, stamp) for take, stamp in stamps if stamp and stamp[1] == len(data))
+    return {take.word for take, stamp in alike if _digest(folder / take.file, stamp) == digest}
 
 
 @lru_cache(maxsize=50_000)

@@ -66,7 +66,7 @@ export class Card {
   async addFiles() {
     const files = await chooseFiles({ multiple: true });
     this.show(true);
-    await upload(files.map((file) => ({ file, path: file.name, word: this.word.id })));
+    await upload(files.map((file) => ({ file, path: file.name })), { word: this.word.id });
   }
 
   async remove() {

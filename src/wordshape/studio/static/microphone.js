@@ -13,6 +13,10 @@ const TROUBLE = {
 const UNPLUGGED = "The microphone was disconnected. What it had heard is kept. Plug it in and start again.";
 
 let stopCurrent = null;
+let latest = { seconds: 0 };
+
+/** How much of the latest stream has been sent. The server's times are on this clock. */
+export const secondsSent = () => latest.seconds;
 
 /** Resolves once the server has dealt with all that was said. */
 export function stopMicrophone() {
@@ -49,6 +53,7 @@ export async function toggleMicrophone(purpose, path, makeQuery, onMessage) {
     return stop();
   }
   if (stopCurrent !== stop) return stop();
+  const sent = (latest = { seconds: 0 });
   socket = socketTo(path, { ...makeQuery(), rate: context.sampleRate });
   socket.onmessage = guarded(async ({ data }) => {
     const message = JSON.parse(data);
@@ -59,17 +64,20 @@ export async function toggleMicrophone(purpose, path, makeQuery, onMessage) {
     stop();
     await refresh();
   });
-  socket.onopen = () => capture(context, stream, socket);
+  socket.onopen = () => capture(context, stream, socket, sent);
   stream.getTracks()[0].onended = () => {
     complain(UNPLUGGED);
     stop();
   };
 }
 
-function capture(context, stream, socket) {
+function capture(context, stream, socket, sent) {
   const node = new AudioWorkletNode(context, "capture", { numberOfOutputs: 0, channelCount: 1, channelCountMode: "explicit" });
   node.port.onmessage = ({ data }) => {
-    if (socket.readyState === WebSocket.OPEN && !isPlaying()) socket.send(data); // or it would hear the page
+    if (socket.readyState === WebSocket.OPEN && !isPlaying()) {
+      socket.send(data); // not while it would hear the page
+      sent.seconds += data.length / context.sampleRate;
+    }
     const peak = data.reduce((most, sample) => Math.max(most, Math.abs(sample)), 1);
     for (const meter of document.querySelectorAll("meter")) meter.value = 1 + Math.log10(peak / 32768) / 3;
   };

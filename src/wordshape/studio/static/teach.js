@@ -5,7 +5,7 @@ import { $, arrange, chooseFiles, complain, focus, guarded, keep, make, write } 
 import { isRecording } from "./record.js";
 import { onChange, store } from "./store.js";
 import { change } from "./undo.js";
-import { acceptDrops, uploadTree } from "./uploads.js";
+import { acceptDrops, upload } from "./uploads.js";
 
 const FEW_WORDS = 7; // with more than these, or with more takes, a word starts closed
 const FEW_TAKES = 120;
@@ -54,7 +54,7 @@ $("#new-word").onsubmit = guarded(async (event) => {
 $("#search").oninput = draw;
 $("#choose-folder").onclick = guarded(async () => {
   const files = await chooseFiles({ webkitdirectory: true });
-  await uploadTree(files.map((file) => ({ file, path: file.webkitRelativePath })), { holdsWords: true });
+  await upload(files.map((file) => ({ file, path: file.webkitRelativePath })), { chosen: true });
 });
 acceptDrops(document.documentElement, undefined, $("#teach"));
 onChange(draw);

@@ -4,7 +4,7 @@ import { $, chooseFiles, guarded, icon, iconButton, keep, make, toast, write } f
 import { stopMicrophone, toggleMicrophone } from "./microphone.js";
 import { wordOptions } from "./move.js";
 import { play } from "./player.js";
-import { speaker } from "./record.js";
+import { followSpeakers, speaker } from "./record.js";
 import { drawShapes } from "./shape.js";
 import { add, filedUnder, isAccepted, isAiming, isStale, sensitivity, tried, tryAgain } from "./sounds.js";
 import { UNKNOWN, call, nameOf, onChange, redraw, remember, store, wordOf } from "./store.js";
@@ -49,8 +49,9 @@ function ranking(entries) {
 }
 
 async function fileUnder(sound, word) {
-  const query = { word: word.id, speaker: speaker(), whole: true };
-  const { takes } = await change(`Filed a sound under ${nameOf(word)}.`, "POST", "takes", query, sound.audio);
+  const query = { word: word.id, speaker: sound.speaker, whole: true };
+  const where = [nameOf(word), sound.speaker.trim()].filter(Boolean).join(", by ");
+  const { takes } = await change(`Filed a sound under ${where}.`, "POST", "takes", query, sound.audio);
   if (takes.length) [sound.take] = takes;
   else toast(`${nameOf(word)} has that sound already.`);
   redraw();
@@ -146,16 +147,21 @@ function draw() {
   tryAgain();
 }
 
-const listen = () => toggleMicrophone("listen", "listen", () => ({ mode: mode() }), (answer) => isWanted(answer) && add(answer));
+function listen() {
+  let speakerAt;
+  const query = () => ((speakerAt = followSpeakers()), { mode: mode() });
+  return toggleMicrophone("listen", "listen", query, (answer) => isWanted(answer) && add({ ...answer, speaker: speakerAt(answer.start ?? Infinity) }));
+}
 
 $("#listen").onclick = guarded(listen);
 $("#try-file").onclick = guarded(async () => {
   const [file] = await chooseFiles({});
   tried.shown = null;
   redraw();
+  const who = speaker();
   const answers = await call("POST", "try", { mode: mode() }, file);
   const wanted = answers.filter(isWanted);
-  for (const answer of wanted) add(answer, !tried.shown);
+  for (const answer of wanted) add({ ...answer, speaker: who }, !tried.shown);
   if (!wanted.length) toast("No wake word heard.");
 });
 $("#mode").onchange = guarded(async () => {

@@ -1,7 +1,7 @@
 // Making changes, and taking them back in order. The server answers each change with the edit that undoes it.
 
 import { $, complain, guarded, toast, write } from "./dom.js";
-import { call, refresh } from "./store.js";
+import { call, nameOf, refresh, wordOf } from "./store.js";
 
 const steps = [];
 let queue = Promise.resolve();
@@ -20,25 +20,54 @@ function draw() {
   write($("#last-change span"), steps.at(-1)?.text ?? "");
 }
 
-/** One thing to undo. It may grow, as an upload does, until `stop` resolves. `onPassed` hears when it is no longer the last. */
-export class Step {
-  back = { words: {}, takes: {} };
+/** One thing to undo. `onPassed` hears when it is no longer the last. */
+class Step {
+  back = { words: {}, takes: {}, holding: {} };
 
   constructor(stop) {
     this.stop = stop;
   }
 
-  note(text, { words = {}, takes = {}, pause_s } = {}) {
+  note(describe, { words = {}, takes = {}, holding = {}, pause_s }) {
     this.back.pause_s ??= pause_s;
     Object.assign(this.back.words, words);
     Object.assign(this.back.takes, takes);
-    this.text = text;
-    if (!steps.includes(this) && !isEmpty(this.back) && !this.undone) {
+    Object.assign(this.back.holding, holding);
+    this.describe = describe;
+    if (!steps.includes(this) && !isEmpty(this.back)) {
       steps.at(-1)?.onPassed?.();
       steps.push(this);
     }
     draw();
   }
+
+  get text() {
+    return this.describe(Object.keys(this.back.takes).length);
+  }
+}
+
+/** Takes that keep coming until `stop` resolves. They are one step, or a new one after any other change. */
+export class Series {
+  steps = [];
+
+  constructor(describe, stop) {
+    Object.assign(this, { describe, stop });
+  }
+
+  note(back) {
+    if (!Object.keys(back.takes).length) return;
+    if (!steps.length || this.steps.at(-1) !== steps.at(-1)) this.steps.push(new Step(this.stop));
+    this.steps.at(-1).note(this.describe, back);
+  }
+}
+
+/** These takes no longer exist, even in the trash. */
+export function forget(takes) {
+  for (const step of [...steps]) {
+    for (const take of takes) delete step.back.takes[take];
+    if (isEmpty(step.back)) steps.splice(steps.indexOf(step), 1);
+  }
+  draw();
 }
 
 /** Make a call that answers with its `undo`. */
@@ -48,7 +77,7 @@ export const change = (text, ...request) =>
       await refresh().catch(() => {});
       throw error;
     });
-    new Step().note(text, reply.undo);
+    new Step().note(() => text, reply.undo);
     await refresh();
     return reply;
   });
@@ -69,9 +98,11 @@ export const undo = (chosen) =>
     }
     step.undone = true;
     step.onPassed?.();
-    steps.splice(steps.indexOf(step), 1);
+    if (steps.includes(step)) steps.splice(steps.indexOf(step), 1);
     draw();
     await refresh();
+    const spared = Object.keys(step.back.holding).map(wordOf).filter(Boolean).map(nameOf);
+    if (spared.length && $("#problem").hidden) complain(`“${spared.join("”, “")}” was kept, for the takes that were added elsewhere.`, false);
   });
 
 $("#undo").onclick = guarded(() => undo());

@@ -1,12 +1,10 @@
 // Files and folders, chosen or dropped.
 
-import { $, Shown, complain, count, guarded, write } from "./dom.js";
+import { $, Shown, complain, count, fill, guarded, make, write } from "./dom.js";
 import { speaker } from "./record.js";
-import { UNKNOWN, call, refresh, store } from "./store.js";
-import { Step, undo } from "./undo.js";
+import { call, nameOf, refresh, store, wordOf } from "./store.js";
+import { Series, undo } from "./undo.js";
 
-const LITTER = /(^|\/)(\.|(__MACOSX|@eaDir|_background_noise_)\/|Thumbs\.db$|desktop\.ini$)/i;
-const LABELS = /\.(csv|tsv|jsonl|textgrid|eaf)$|(^|\/)wav\.scp$/i;
 const MOST_LINES = 5;
 
 export function acceptDrops(node, word, marked = node) {
@@ -20,7 +18,7 @@ export function acceptDrops(node, word, marked = node) {
     event.preventDefault();
     event.stopPropagation();
     marked.classList.remove("target");
-    await uploadTree(await dropped(event.dataTransfer), { word });
+    await upload(await dropped(event.dataTransfer), { word });
   });
   return node;
 }
@@ -45,64 +43,79 @@ async function walk(entry) {
   return found;
 }
 
-const among = (names, name) => names.some((one) => one.toLowerCase() === name.normalize().trim().toLowerCase());
-const isWord = (name) => among(store.words.map((word) => word.name), name);
-const isSpeaker = (name) => among([speaker(), ...store.words.flatMap(({ takes }) => takes.map((take) => take.speaker))], name);
+const few = (names) => names.slice(0, 3).join(", ") + (names.length > 3 ? "…" : "");
 
-/** Whether a lone folder, whose own folders hold recordings, is a set of words. Undefined if nothing tells. */
-function holdsKnownWords(top, inner) {
-  if (inner.includes(UNKNOWN)) return true;
-  if (isWord(top)) return false;
-  if (inner.some(isWord)) return true;
-  if (inner.some(isSpeaker)) return false;
-}
-
-/** A folder is a word wherever it is dropped, and the folders in it are speakers. Only loose files go to `word`. */
-export async function uploadTree(entries, { word, holdsWords = false, sure = false }) {
-  entries = entries.filter(({ path }) => !LITTER.test(path)).sort((a, b) => a.path.localeCompare(b.path, "en", { numeric: true }));
-  if (!entries.length) return;
-  const labels = entries.find(({ path }) => LABELS.test(path));
-  if (labels) throw new Error(`${labels.path} may hold the labels, so nothing was added. Open its folder with “wordshape studio FOLDER”.`);
-  const places = entries.map(({ path }) => path.split("/").slice(0, -1));
+/** For each way to read the folders, what to say when it was taken, and how to offer it when it was not. */
+function wording(paths) {
+  const places = paths.map((path) => path.split("/").slice(0, -1));
   const [tops, inner] = [0, 1].map((depth) => [...new Set(places.map((place) => place[depth]).filter(Boolean))]);
-  const lone = tops.length === 1 && inner.length > 0;
-  const deep = places.some((place) => place.length > 2) && !isWord(tops[0] ?? "");
-  const wrapped = lone && (sure ? holdsWords : deep || (holdsKnownWords(tops[0], inner) ?? holdsWords));
-  const ofSpeakers = word && !inner.length && tops.every((top) => isSpeaker(top) && !isWord(top));
-  const step = await upload(
-    entries.map((entry, i) => {
-      const [folder, who] = places[i].slice(wrapped ? 1 : 0);
-      if (ofSpeakers) return { ...entry, word, who: folder };
-      return places[i].length ? { ...entry, folder, who } : { ...entry, word };
-    }),
-  );
-  if (!lone || step.undone || !Object.keys(step.back.takes).length) return;
-  const names = inner.slice(0, 3).join(", ") + (inner.length > 3 ? "…" : "");
-  write($("#reading p"), wrapped ? `The folders in “${tops[0]}” (${names}) were added as words.` : `“${tops[0]}” was added as one word, with its folders (${names}) as speakers.`);
-  write($("#read-again"), wrapped ? `No, they are speakers of ${tops[0]}` : "No, they are words");
-  $("#reading").hidden = false;
-  step.onPassed = () => ($("#reading").hidden = true);
-  $("#read-again").onclick = guarded(async () => {
-    await undo(step);
-    await uploadTree(entries, { holdsWords: !wrapped, sure: true });
-  });
+  const [top, lone, folders] = [few(tops), tops.length === 1, `The folders in “${few(tops)}” (${few(inner)})`];
+  return {
+    words: lone
+      ? [`“${top}” was added as one word, with its folders (${few(inner)}) as speakers.`, `No, they are speakers of ${top}`]
+      : [`The folders (${top}) were added as words, with the folders in them as speakers.`, `No, ${top} are words`],
+    speakers: lone
+      ? [`${folders} were added as words said by ${top}.`, `No, they are words said by ${top}`]
+      : [`The folders (${top}) were added as speakers, with the folders in them as words.`, `No, ${top} are speakers`],
+    splits: [`${folders} were added as words.`, `No, ${top} are parts of one set of words`],
+    set: [`${folders} were added as words.`, "No, they are words"],
+    "set of speakers": [`${folders} were added as speakers, with the folders in them as words.`, "No, they are speakers with a folder for each word"],
+  };
 }
 
-/** Add each file to its `word`, or to the word that its `folder` names. That word may be renamed meanwhile. */
-export async function upload(entries) {
-  let stopped = false;
-  const step = new Step(() => ((stopped = true), sending));
-  const [ids, problems, remarks, usual] = [new Map(), [], [], speaker()];
-  let [added, known] = [0, 0];
+/** The server says what word and speaker each file has. Only loose files go to `word`. */
+export async function upload(entries, { word, chosen = false }) {
+  const usual = speaker();
+  const { paths, bytes } = await call("POST", "documents", {}, entries.map(({ path }) => path));
+  const files = Map.groupBy(entries, ({ path }) => path); // files from several places may share a name
+  const openings = new Map([...files.keys()].map((path) => [path, ""]));
+  for (const path of paths) {
+    const opening = new Uint8Array(await files.get(path)[0].file.slice(0, bytes).arrayBuffer().catch(() => []));
+    openings.set(path, Array.from(opening, (byte) => String.fromCharCode(byte)).join(""));
+  }
+  const readings = await call("POST", "readings", { chosen }, Object.fromEntries(openings));
+  if (entries.length && !readings[0].files.length) throw new Error("There are no recordings in that.");
 
-  async function send({ file, path, word, folder = "", who = usual }) {
-    if (!word && !folder) throw new Error("Drop it on the word that it is a recording of.");
-    const reply = await call("POST", "takes", { word: word ?? ids.get(folder) ?? "", folder, speaker: who }, file);
-    if (folder && reply.word) ids.set(folder, reply.word);
-    added += reply.takes.length;
-    known += !reply.takes.length;
+  async function take(reading) {
+    const labels = reading.files.toSorted((a, b) => a.path.localeCompare(b.path, "en", { numeric: true }));
+    const { steps } = await addAll(
+      labels.flatMap(({ path, name, speaker }) =>
+        (files.get(path) ?? [{}]).map(({ file }) => ({ file, path, name, who: speaker ?? usual, word: path.includes("/") ? undefined : word })),
+      ),
+    );
+    if (readings.length < 2 || !steps.length || steps.some((step) => step.undone)) return;
+    const words = wording(labels.map(({ path }) => path));
+    const offer = (other) => {
+      const onclick = guarded(async () => {
+        for (const step of steps.toReversed()) await undo(step);
+        await take(other);
+      });
+      return other !== reading && make("button", { class: "link", onclick }, words[other.kind][1]);
+    };
+    write($("#reading p"), words[reading.kind][0]);
+    fill($("#read-again"), readings.map(offer));
+    $("#reading").hidden = false;
+    steps.at(-1).onPassed = () => ($("#reading").hidden = true);
+  }
+
+  await take(readings[0]);
+}
+
+/** Add each file to its `word`, or to the word that has its `name`. That word may be renamed meanwhile. */
+async function addAll(entries) {
+  let stopped = false;
+  const series = new Series((n) => `Added ${count(n, "take")}.`, () => ((stopped = true), sending));
+  const [ids, problems, remarks, astray] = [new Map(), [], [], []];
+  let known = 0;
+
+  async function send({ file, path, word, name, who }) {
+    if (!word && !name) throw new Error("Drop it on the word that it is a recording of.");
+    const reply = await call("POST", "takes", { word: word ?? ids.get(name) ?? "", name, speaker: who }, file);
+    if (name && reply.word) ids.set(name, reply.word);
+    series.note(reply.undo);
     remarks.push(...reply.remarks.map((text) => `${path}: ${text}`));
-    step.note(`Added ${count(added, "take")}.`, reply.undo);
+    if (reply.elsewhere.length) astray.push({ path, added: reply.takes.length > 0, under: reply.elsewhere });
+    else known += !reply.takes.length;
   }
 
   async function sendAll() {
@@ -125,16 +138,22 @@ export async function upload(entries) {
   const sending = sendAll();
   await sending;
   write($("#uploading"), "");
+  await refresh();
+  const whereabouts = ({ path, added, under }) => {
+    const names = `“${under.map(wordOf).filter(Boolean).map(nameOf).join("” and “")}”`;
+    if (added) return `${path} is also under ${names}. If that is wrong, delete it there.`;
+    return `${path} is already under ${names}, so it was not added. If that is wrong, delete it there and add it again.`;
+  };
   const cut = (lines) => [...lines.slice(0, MOST_LINES), lines.length > MOST_LINES && `…and ${lines.length - MOST_LINES} more.`];
   const lines = [
     problems.length && !stopped && `${count(problems.length, "file")} could not be added.`,
     ...cut(problems),
+    ...cut(astray.map(whereabouts)),
     known && `${count(known, "file")} had been added before.`,
     ...cut(remarks),
   ];
   complain(lines.filter(Boolean).join("\n"), problems.length > 0);
-  await refresh();
-  return step;
+  return series;
 }
 
 $("#reading .icon").onclick = () => ($("#reading").hidden = true);
