@@ -51,6 +51,7 @@ def test_labels_beside_recordings_are_named(name, text):
 def test_documents_litter_and_paths_that_lead_out_are_passed_over(tmp_path):
     files = {"go/1.wav": b"", "go/1.txt": b"go", "go/notes.txt": b"Said in the hall.", "go/._1.wav": b"", "../x": b""}
     assert labels(files) == [("go", None)]
+    assert labels({"2.wav": b"", "all/go/1.txt": b"go", "all/go/1.wav": b""}) == [("", None), ("all", "go")]
     with pytest.raises(InputError, match="not a name"):
         labels({str(tmp_path / "x.wav"): b""})
     assert not list(tmp_path.iterdir())

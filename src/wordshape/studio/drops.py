@@ -80,7 +80,8 @@ def _refuse_labels(root: Path, inner: Path, files: list[Path]) -> None:
     labels = [file for file in others if file.name == "wav.scp" or is_annotation(file)]
     # A transcript that repeats its word's folder is no label, and that folder may be at either depth.
     unsure = find_label_files(root, others, audio)
-    labels += [file for file in unsure if inner not in file.parents or find_label_files(inner, [file], audio)]
+    within = ([file for file in some if inner in file.parents] for some in (unsure, audio))
+    labels += [file for file in unsure if inner not in file.parents] + find_label_files(inner, *within)
     if labels:
         raise InputError(
             f"{relative(root, labels[0])} may hold the labels, so nothing was added. "

@@ -46,7 +46,7 @@ async function walk(entry) {
 const few = (names) => names.slice(0, 3).join(", ") + (names.length > 3 ? "…" : "");
 
 /** For each way to read the folders, what to say when it was taken, and how to offer it when it was not. */
-function wording(paths) {
+function wording(paths, taken) {
   const places = paths.map((path) => path.split("/").slice(0, -1));
   const [tops, inner] = [0, 1].map((depth) => [...new Set(places.map((place) => place[depth]).filter(Boolean))]);
   const [top, lone, folders] = [few(tops), tops.length === 1, `The folders in “${few(tops)}” (${few(inner)})`];
@@ -58,7 +58,7 @@ function wording(paths) {
       ? [`${folders} were added as words said by ${top}.`, `No, they are words said by ${top}`]
       : [`The folders (${top}) were added as speakers, with the folders in them as words.`, `No, ${top} are speakers`],
     splits: [`${folders} were added as words.`, `No, ${top} are parts of one set of words`],
-    set: [`${folders} were added as words.`, "No, they are words"],
+    set: [`${folders} were added as words.`, taken === "speakers" ? `No, ${top} is not a speaker` : "No, they are words"],
     "set of speakers": [`${folders} were added as speakers, with the folders in them as words.`, "No, they are speakers with a folder for each word"],
   };
 }
@@ -84,7 +84,7 @@ export async function upload(entries, { word, chosen = false }) {
       ),
     );
     if (readings.length < 2 || !steps.length || steps.some((step) => step.undone)) return;
-    const words = wording(labels.map(({ path }) => path));
+    const words = wording(labels.map(({ path }) => path), reading.kind);
     const offer = (other) => {
       const onclick = guarded(async () => {
         for (const step of steps.toReversed()) await undo(step);
