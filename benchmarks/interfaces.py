@@ -147,6 +147,6 @@ def studio(task):
 
             times = [best_time(lambda client=client: client.ok("GET", "/api/state"), 1), best_time(train, 1)]
             for data in files[:3]:
-                client.ok("POST", f"/api/takes?folder=new&speaker={quote(task.clips[0].speaker)}", data)
+                client.ok("POST", f"/api/takes?name=new&speaker={quote(task.clips[0].speaker)}", data)
             times += [best_time(train, 1), each(lambda data, client=client: client.ok("POST", "/api/try", data), files)]
         row(name, *map(duration, times))
