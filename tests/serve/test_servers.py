@@ -143,11 +143,12 @@ def test_sigterm_tells_a_slow_upload_that_the_server_is_stopping(model_file):
 
 
 def test_work_for_clients_that_have_gone_is_dropped(plain, monkeypatch):
-    started, stopped = threading.Event(), []
+    started, all_gone, stopped = threading.Event(), threading.Event(), []
 
     def endless(body, channel, stop):
         started.set()
         stopped.append(stop.wait(20))
+        all_gone.wait(20)  # the only thread stays busy, so that the other clients leave before their turn
 
     async def abandon(app):
         messages = [{"type": "http.disconnect"}, {"type": "http.request", "body": CLIP}]
@@ -164,10 +165,12 @@ def test_work_for_clients_that_have_gone_is_dropped(plain, monkeypatch):
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(1))
         app = make_app(plain)
         await asyncio.gather(*(abandon(app) for _ in range(12)))
+        await asyncio.sleep(0.05)
+        all_gone.set()
 
     monkeypatch.setattr(transport, "load_audio", endless)
     asyncio.run(crowd())
-    assert all(stopped) and 0 < len(stopped) < 12
+    assert stopped == [True]
 
 
 def converse(server, events):
