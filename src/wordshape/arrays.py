@@ -31,3 +31,9 @@ def ramp(values: ArrayLike, zero: float, one: float) -> Floats:
     """0 at `zero` and beyond it, 1 at `one` and beyond it, and a straight line between."""
     shares: Floats = np.clip(np.subtract(values, zero) / (one - zero), 0, 1)
     return shares
+
+
+def running_means(values: Floats, length: int) -> Floats:
+    """The mean of every `length` values in a row, or of all of them if there are fewer."""
+    length = min(length, len(values))
+    return np.convolve(values, np.ones(length), "valid") / length

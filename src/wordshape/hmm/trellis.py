@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordshape.arrays import Floats, Ints
+from wordshape.arrays import Floats, Ints, running_means
 from wordshape.errors import InputError
 from wordshape.hmm import _kernels
 
@@ -52,7 +52,7 @@ class Trellis:
     def match(self, word: int, stop: int) -> Match:
         """The word's best path that ends just before step `stop`. All of it must lie in the latest chunk."""
         size, last, (row, gains, lengths) = int(self._sizes[word]), int(self.lasts[word]), self._trace(word, stop)
-        thirds, few = (np.convolve(gains, np.ones(n), "valid") / n for n in (max(round(size / 3), 1), min(size, _FEW)))
+        thirds, few = running_means(gains, max(round(size / 3), 1)), running_means(gains, _FEW)
         first, mean = int(self._starts[row, last + 1]), float(self._totals[row, last + 1]) / size
         weak_step = first + int(lengths[: few.argmin() + min(size, _FEW) // 2].sum())
         return Match(first, stop, mean, float(thirds.min()), float(few.min()), weak_step)

@@ -11,6 +11,7 @@ from wordshape.arrays import Floats
 from wordshape.audio import RATE, Converter
 from wordshape.corpus import clean_label
 from wordshape.errors import SettingError
+from wordshape.listen.base import StreamListener
 from wordshape.listen.listener import Listener
 from wordshape.listen.spotter import Spotter
 from wordshape.names import MAX_CLIP_S, PATIENCE_S
@@ -80,7 +81,7 @@ class Command:
                     self._deadline_s = min(self._deadline_s, self._listener.seconds + _SECOND_CHANCE_S)
 
 
-class WakeListener:
+class WakeListener(StreamListener):
     """A `Listener` that ignores everything until one of the words `wake`, and then takes one command or sentence.
 
     The command may follow with no pause. The wake word itself gives no result.
@@ -97,10 +98,6 @@ class WakeListener:
         self._command.over = True
 
     @property
-    def awake(self) -> bool:
-        return not self._command.over
-
-    @property
     def level_db(self) -> float:
         return self._spotter.level_db
 
@@ -115,11 +112,6 @@ class WakeListener:
         results = self._take(self._blocks.cut(self._converter.convert(np.empty(0), last=True), last=True))
         nothing = np.empty(0, np.float32)
         return results + self._hear(self._spotter.finish(), nothing, last=True)
-
-    def listen(self, chunks: Iterable[ArrayLike]) -> Iterator[Result]:
-        for chunk in chunks:
-            yield from self.feed(chunk)
-        yield from self.finish()
 
     def _take(self, blocks: list[Floats]) -> list[Result]:
         results = []

@@ -1,6 +1,5 @@
 """Recognising the words in a stream."""
 
-from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import pairwise
 
@@ -8,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from wordshape.audio import RATE
 from wordshape.frontend import find_utterance
+from wordshape.listen.base import StreamListener
 from wordshape.listen.segmenter import Segment, Segmenter
 from wordshape.names import MAX_CLIP_S, MAX_SOUND_S
 from wordshape.parallel import single_threaded_blas
@@ -15,7 +15,7 @@ from wordshape.recognizer import Recognizer, Result
 from wordshape.recognizer.sentences import Sentences
 
 
-class Listener:
+class Listener(StreamListener):
     """Turns a stream at `rate` into one `Result` for each sound, with times from the start of the stream.
 
     A sound ends after `pause_s` of quiet, which is the recogniser's own by default. One that is none of the words has
@@ -58,12 +58,6 @@ class Listener:
     def finish(self) -> list[Result]:
         """End the stream, and give the result for a sound that was still going."""
         return self._recognize(self._segmenter.finish())
-
-    def listen(self, chunks: Iterable[ArrayLike]) -> Iterator[Result]:
-        """Feed every chunk, then finish."""
-        for chunk in chunks:
-            yield from self.feed(chunk)
-        yield from self.finish()
 
     def _recognize(self, segments: list[Segment]) -> list[Result]:
         found = []

@@ -4,7 +4,7 @@ Every step is sketched and matched against every word, which is cheap. Where a w
 properly, and judged against the background.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +13,7 @@ from wordshape.arrays import Floats, Ints
 from wordshape.audio import RATE, Converter
 from wordshape.frontend.spectrum import STEP_S
 from wordshape.frontend.stream import BLOCK, FrameStream
+from wordshape.listen.base import StreamListener
 from wordshape.names import MAX_SOUND_S
 from wordshape.parallel import single_threaded_blas
 from wordshape.recognizer import Alternative, Recognizer, Result
@@ -31,7 +32,7 @@ _CLEAR_LEAD = 0.15  # in score, over another word's weakest stretch
 _FLUSH_S = 0.5
 
 
-class Spotter:
+class Spotter(StreamListener):
     """Turns a stream at `rate` into one `Result` for each time that a word is said, whatever is said around it.
 
     Times count from the start of the stream. The results do not depend on how it is cut into chunks, which have shape
@@ -72,12 +73,6 @@ class Spotter:
         results = self._take(self._converter.convert(np.empty(0), last=True))
         results += self._hear(np.zeros(round(_FLUSH_S * RATE), np.float32))
         return results + self._release()
-
-    def listen(self, chunks: Iterable[ArrayLike]) -> Iterator[Result]:
-        """Feed every chunk, then finish."""
-        for chunk in chunks:
-            yield from self.feed(chunk)
-        yield from self.finish()
 
     def _take(self, samples: Floats) -> list[Result]:
         self._n_samples += len(samples)

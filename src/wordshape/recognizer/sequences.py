@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordshape.arrays import Floats, Ints, unit
+from wordshape.arrays import Floats, Ints, running_means, unit
 from wordshape.errors import InputError
 from wordshape.frontend import power_spectrum
 from wordshape.frontend.frontend import FrontEnd
@@ -190,7 +190,7 @@ def _word_cues(cosines: Floats, background: Floats) -> dict[str, float]:
         "constant": 1.0,
         "score": float(scores.mean()),
         "advantage": float(gains.mean()),
-        "hole": float(np.convolve(gains, np.full(hole, 1 / hole), "valid").min()),
+        "hole": float(running_means(gains, hole).min()),
         "poorest": min(float(third.mean()) for third in np.array_split(bests, min(3, n_states))),
         "haste": min(tempo, 0),
         "drawl": max(tempo, 0),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordshape.arrays import Floats, unit
+from wordshape.arrays import Floats, running_means, unit
 from wordshape.hmm.chains import interpolate
 from wordshape.hmm.templates import word_chain
 
@@ -33,4 +33,4 @@ def nearest_words(words: list[Floats]) -> list[list[Likeness]]:
 def _along(said: Floats, model: Floats) -> tuple[float, float]:
     cosines = np.repeat(said @ model.T, 2, axis=0)
     along = cosines[np.arange(len(cosines)), word_chain(len(model) - 2).align(cosines)]
-    return along.mean(), np.convolve(along, np.ones(2 * _STRETCH), "valid").min() / (2 * _STRETCH)
+    return along.mean(), running_means(along, 2 * _STRETCH).min()

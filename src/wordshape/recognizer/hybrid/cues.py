@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from wordshape.arrays import Floats, Ints, ramp
+from wordshape.arrays import Ints, ramp, running_means
 from wordshape.frontend.excerpt import MARGIN
 from wordshape.frontend.frontend import Frames
 from wordshape.frontend.space import Space
@@ -72,9 +72,9 @@ def background_cues(
     outside = float(talk[steps][~inside].sum() * len(talk) / len(path) + beyond)
     return {
         "shared along": float(along.mean()),
-        "shared worst stretch": _worst(along, _STRETCH),
+        "shared worst stretch": float(running_means(along, _STRETCH).min()),
         "shared cover": float(covers.mean()),
-        "shared worst third": _worst(covers, min(round(size / 3), _STRETCH)),
+        "shared worst third": float(running_means(covers, min(round(size / 3), _STRETCH)).min()),
         "shared ends": float(min(covers[:3].mean(), covers[-3:].mean())),
         "bar": float(patterns.bars[model]),  # how well talk matches this word by chance
         "brief": float(ramp(size * steps_per_state, *_BRIEF_STEPS)),
@@ -90,8 +90,3 @@ def background_cues(
 def overall(cues: dict[str, float]) -> float:
     """The match as one number. With fixed shares it holds up in rooms and voices where fitted ones do not."""
     return sum(share * cues[name] for name, share in _OVERALL.items())
-
-
-def _worst(values: Floats, length: int) -> float:
-    """The least mean of so many in a row."""
-    return float(np.convolve(values, np.ones(length := min(length, len(values))), "valid").min() / length)
