@@ -8,7 +8,6 @@ from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.fft import rfft
 
 from wordshape.arrays import Floats, ramp, unit
 from wordshape.audio import RATE
@@ -52,7 +51,7 @@ def _changes(utterance: Utterance) -> tuple[Floats, Floats]:
     padded = np.pad(utterance.samples, ((_WINDOW - WINDOW) // 2, _WINDOW))
     windowed = sliding_window_view(padded, _WINDOW)[frames * HOP] * np.hanning(_WINDOW).astype(np.float32)
     sample, harmonics = _filters()
-    sizes = np.abs(rfft(windowed, _N_FFT)[:, : len(sample)])
+    sizes = np.abs(np.fft.rfft(windowed, _N_FFT)[:, : len(sample)])
     energy, combs = np.square(sizes @ sample).sum(axis=1), unit(np.sqrt(sizes) @ harmonics)
     inner = combs[:-1, None, _MOST_CHANGE:-_MOST_CHANGE]
     likeness = np.vecdot(inner, sliding_window_view(combs[1:], inner.shape[2], axis=1))

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from wordshape.arrays import Floats, Ints, Shorts
 from wordshape.hmm.chains import NEVER, Chains
 
 _SKIP = -0.1
-_UNIT = 32767  # states are kept in fixed point, which halves the largest part of a model
+UNIT = 32767  # states are kept in fixed point, which halves the largest part of a model
 _BLOCK_VALUES = 2**17  # of the states, made float32 at a time
 
 
@@ -31,35 +30,15 @@ class Templates:
     states: Annotated[Shorts, "states groups dims"]  # each of a length that is its group's weight
     softness: float
 
-    @classmethod
-    def fit(
-        cls, means: Floats, counts: Floats, within: Floats, weights: Floats, shrinkage: float, softness: float
-    ) -> "Templates":
-        """From the states' means (n_states, n_groups, n_dims) and weights, and the covariance within them."""
-        shares = (counts / counts.sum()).astype(np.float32)
-        centre = np.tensordot(shares, means, 1)
-        means = means - centre
-        variances = np.tensordot(shares, means**2, 1) + within.diagonal(axis1=1, axis2=2)
-        scales = (variances + 1e-6 * variances.mean() + 1e-20) ** -0.5
-        whitening = np.empty_like(within)
-        for group, scale in enumerate(scales):
-            covariance = within[group] * np.outer(scale, scale)
-            covariance *= (1 - shrinkage) * len(scale) / max(covariance.trace(), 1e-3)
-            covariance[np.diag_indices(len(scale))] += shrinkage
-            whitening[group] = solve_triangular(np.linalg.cholesky(covariance), np.diag(scale), lower=True).T
-        states = (means.transpose(1, 0, 2) @ whitening).transpose(1, 0, 2)
-        states *= _UNIT * weights[:, None] / (np.linalg.norm(states, axis=2, keepdims=True) + 1e-20)
-        return cls(centre, whitening, states.round().astype(np.int16, order="C"), softness)
-
     def rows(self, states: slice | Ints) -> Floats:
         """Some of the states, shape (n_states, n_groups * n_dims)."""
         rows: Floats = self.states.reshape(len(self.states), -1)[states].astype(np.float32)
-        rows *= 1 / _UNIT
+        rows *= 1 / UNIT
         return rows
 
     def cosines(self, points: Floats, states: slice | Ints = slice(None)) -> Floats:
         """How well each point, of shape (..., n_groups * n_dims), matches each state; shape (..., n_states)."""
-        flat = points.reshape(-1, points.shape[-1]) * (1 / _UNIT)
+        flat = points.reshape(-1, points.shape[-1]) * (1 / UNIT)
         rows = self.states.reshape(len(self.states), -1)[states]
         cosines, size = np.empty((len(flat), len(rows)), np.float32), _BLOCK_VALUES // flat.shape[1]
         for start in range(0, len(rows), size):

@@ -94,9 +94,7 @@ class Totals:
         shifts = (offsets / np.sqrt(np.maximum(spoken, 1))[:, None, None]).transpose(1, 0, 2)
         within = (np.tensordot(kept, self._scatters[kind], 1) - shifts.mT @ shifts) / spoken.sum()
         all_counts = np.pad(spoken, (0, len(means) - len(spoken)))
-        whitening = self._tuning.whitenings[kind]
-        shares = np.array(whitening.shares, np.float32)
-        return Templates.fit(means, all_counts, within, shares, whitening.shrinkage, whitening.softness)
+        return self._tuning.whitenings[kind].templates(means, all_counts, within)
 
 
 def _sums(word: WordSums, kind: str, kept: Floats) -> tuple[Floats, Floats]:

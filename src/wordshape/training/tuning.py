@@ -17,19 +17,11 @@ from wordshape.recognizer.hybrid.parts import Search
 from wordshape.recognizer.hybrid.typed import Typed
 from wordshape.recognizer.patterns import Spotting
 from wordshape.training.augment import Variety
+from wordshape.training.whitening import Whitening
 
 # The odds that a sound is a taught word are even for a vocabulary of this size, and grow as this power of it.
 _EVEN_WORDS, _PRIOR_POWER = 2.5, 0.6
 _HEAD_START = 0.08  # of typed words
-
-
-@dataclass(frozen=True)
-class Whitening:
-    """How the states of one kind of frames are fitted."""
-
-    shares: tuple[float, ...] = (1.0,)  # of each group of a frame
-    shrinkage: float = 0.5
-    softness: float = 0.0
 
 
 @dataclass(frozen=True)
