@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -38,12 +39,10 @@ def log32(value: Any) -> Any:
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
-    """Logs the first compilation, which would otherwise look like a hang."""
-
     announced = False
 
     def on_start(self, started: Any) -> None:
-        if not self.announced and started.data["dispatcher"].py_func.__module__.startswith("wordshape."):
+        if not self.announced:
             self.announced = True
             logging.getLogger("wordshape").info("Compiling for this processor. This happens once per install.")
 
@@ -51,4 +50,6 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         pass
 
 
-event.register("numba:compile", _Announcer())
+def announcing_compilation() -> AbstractContextManager[None]:
+    """Within this, the first compilation is logged, which would otherwise look like a hang."""
+    return cast(AbstractContextManager[None], event.install_listener("numba:compile", _Announcer()))

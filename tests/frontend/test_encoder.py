@@ -12,7 +12,7 @@ from support import STRANGER, require_encoder, run, write_wav
 from wordshape import Recognizer
 from wordshape.errors import ModelError, SetupError
 from wordshape.frontend import power_spectrum
-from wordshape.frontend.encoder import Encoder, session, source
+from wordshape.frontend.encoder import Encoder, layout, session, source
 from wordshape.parallel import spread
 from wordshape.synth import speak
 
@@ -21,7 +21,7 @@ def test_the_short_graph_agrees_with_the_published_one_on_thirty_seconds():
     require_encoder()
     power = power_spectrum(np.pad(speak("aiueo", STRANGER), 3200)).power[:120]
     bands = power @ session._mel_bank()
-    mels = np.full((3000, 80), session.SILENCE, np.float32)
+    mels = np.full((3000, 80), layout.SILENCE, np.float32)
     mels[40:160] = np.log10(np.maximum(bands / bands.max(), 1e-8)) / 4 + 1
     model = onnx.load(source.fetch())
     last_layer = next(node.input[0] for node in model.graph.node if node.name == "/layer_norm/ReduceMean")
@@ -101,4 +101,5 @@ def test_a_damaged_download_is_fetched_again(tmp_path, monkeypatch):
     monkeypatch.setattr(
         huggingface_hub, "hf_hub_download", lambda *given, force_download, **named: whole if force_download else broken
     )
-    assert session._prepare.__wrapped__(Encoder(source.SHA256)) == session._read_prepared(Encoder(source.SHA256))
+    session._prepare.__wrapped__(Encoder(source.SHA256))
+    assert session._is_whole(session._prepared(Encoder(source.SHA256)))

@@ -8,8 +8,9 @@ from numpy.testing import assert_allclose
 from scipy.stats import norm
 
 from wordshape.classify import Gaussians
-from wordshape.hmm import Chains, events, fit_events, fit_words
+from wordshape.hmm import Chains, events, fit_events
 from wordshape.hmm.chains import interpolate
+from wordshape.hmm.fitting import fit_words
 from wordshape.hmm.templates import word_chain
 
 

@@ -57,22 +57,22 @@ def test_a_longer_pause_keeps_a_halting_word_whole(plain):
 
 
 def test_sound_without_end_is_cut_and_not_hoarded():
-    segments = Segmenter().feed(np.tile(speak("aiueo", STRANGER), 60))
-    assert len(segments) >= 4 and max(len(segment.samples) for segment in segments) < 11 * 16000
+    sounds = Segmenter().feed(np.tile(speak("aiueo", STRANGER), 60))
+    assert len(sounds) >= 4 and max(len(samples) for samples, _, _ in sounds) < 11 * 16000
 
 
 def test_a_long_sound_is_cut_where_it_is_quiet_and_nothing_is_heard_twice():
     word = speak("aiueo", STRANGER)
     samples, segmenter = np.tile(word, 60), Segmenter(pause_s=1)
-    segments = [*segmenter.feed(samples), *segmenter.finish()]
-    assert len(segments) >= 4 and not any(segment.joined for segment in segments)
-    assert np.array_equal(np.concatenate([segment.samples for segment in segments]), samples)
-    assert all(segment.samples[:160].std() < word.std() / 10 for segment in segments[1:])
+    parts, starts, own_starts = zip(*segmenter.feed(samples), *segmenter.finish(), strict=True)
+    assert len(parts) >= 4 and starts == own_starts
+    assert np.array_equal(np.concatenate(parts), samples)
+    assert all(part[:160].std() < word.std() / 10 for part in parts[1:])
 
 
 def test_a_long_sound_is_cut_at_a_seam_however_loud():
-    first, *_ = Segmenter(pause_s=1, seams=lambda _: [1.0, 9.0]).feed(np.tile(speak("aiueo", STRANGER), 20))
-    assert len(first.samples) == 9 * 16000
+    first, *_ = Segmenter(pause_s=1, seams=lambda *_: [1.0, 9.0]).feed(np.tile(speak("aiueo", STRANGER), 20))
+    assert len(first[0]) == 9 * 16000
 
 
 @pytest.mark.parametrize("name", ["talk.csv", "talk.txt", "talk.TextGrid"])

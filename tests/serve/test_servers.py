@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import select
 import socket
 import sys
 import threading
@@ -87,6 +88,24 @@ def test_stalled_clients_hold_up_nobody_and_are_dropped(server):
     for connection, start in zip(stalled, starts, strict=True):
         with connection:
             assert connection.recv(12) == (b"HTTP/1.1 408" if start.endswith(b"RIFF") else b"")
+
+
+def test_a_connection_is_dropped_if_its_second_header_stalls_and_kept_while_it_is_in_use(server):
+    with (
+        socket.create_connection(("127.0.0.1", server.ports["http"]), timeout=30) as stalled,
+        connect(f"ws://127.0.0.1:{server.ports['http']}/stream") as stream,
+    ):
+        stalled.sendall(b"HEAD /health HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        assert stalled.recv(999).endswith(b"\r\n\r\n")
+        stalled.sendall(b"GET /hea")
+        for _ in range(100):
+            stream.send(bytes(320))
+            if select.select([stalled], [], [], 0.3)[0]:
+                break
+        assert stalled.recv(1) == b""
+        stream.send(CLIP[44:])
+        stream.send("end")
+        assert [json.loads(message)["word"] for message in stream] == [WORDS[0]]
 
 
 def test_a_websocket_gives_the_results_of_a_listener(server, plain):

@@ -2,7 +2,7 @@
 
 from wordshape.audio.decode import decode_stream, other_channels, read_raw, stated_seconds
 from wordshape.audio.load import Audio, decode_whole, load_audio
-from wordshape.audio.samples import RATE, Converter, Pcm, wav_bytes
+from wordshape.audio.samples import RATE, Converter, Pcm, level_db, made_up_sound, wav_bytes
 
 __all__ = [
     "RATE",
@@ -11,7 +11,9 @@ __all__ = [
     "Pcm",
     "decode_stream",
     "decode_whole",
+    "level_db",
     "load_audio",
+    "made_up_sound",
     "other_channels",
     "read_raw",
     "stated_seconds",

@@ -3,7 +3,6 @@
 import math
 import os
 import re
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, groupby
@@ -27,9 +26,8 @@ _OPTIONS = {
 }
 # Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told not to.
 _TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
-# Only WAV has the option `max_size`, and the format is not known until the file is open.
-warnings.filterwarnings("ignore", r"The demuxer did not use these options: \{'max_size': '\d+'\}$", module=__name__)
 
+_WAV_OPENING = re.compile(rb"(?:RIF[FX]|RF64|BW64)....WAVE|riff\x2e\x91\xcf\x11", re.DOTALL)
 _FLAT_FORMATS = ("aiff", "au", "ircam", "nistsphere", "sox", "w64", "wav")  # their samples lie in one unbroken run
 _PCM = re.compile(r"pcm_(?:[suf](?P<bits>\d+)(?:[lb]e)?|alaw|mulaw)")
 _WAV_FORMAT = re.compile(rb".{8}WAVE.*?fmt (?:.\0\0\0|\0\0\0.).{12}(?P<sample_bytes>..)", re.DOTALL)
@@ -100,24 +98,26 @@ def _open_container(source: Source) -> InputContainer:
     if source.size == 0:
         raise AudioError("It is empty.")
     # FFmpeg runs every format's probe over a WAV's first packet, and a pipe waits for each, so they are kept short.
-    options = _OPTIONS | {"max_size": "2048" if source.seekable() else "1024"}
+    # Only WAV has that option, and PyAV warns of one that is not used.
+    short = {"max_size": "2048" if source.seekable() else "1024"}
+    options = _OPTIONS | short if _WAV_OPENING.match(source.peek()) else _OPTIONS
     with source.calling():
         container: InputContainer = av.open(source, "r", container_options=options, **_TAGS)
     return container
 
 
 def _channel_counts(container: InputContainer) -> list[int]:
-    return [stream.codec_context.channels if stream.codec_context else 0 for stream in container.streams.audio]
+    return [track.codec_context.channels if track.codec_context else 0 for track in container.streams.audio]
 
 
 class Track:
     """One audio track, to be read once. `rate` is known from the first chunk on, and does not change."""
 
-    def __init__(self, source: Source, container: InputContainer, stream: AudioStream, column: int | None) -> None:
-        if stream.codec_context is None or stream.time_base is None:
+    def __init__(self, source: Source, container: InputContainer, track: AudioStream, column: int | None) -> None:
+        if track.codec_context is None or track.time_base is None:
             raise AudioError("It holds no audio that can be decoded.")
-        self._source, self._container, self._stream, self._column = source, container, stream, column
-        self._time_base, self._decoder = stream.time_base, stream.codec_context
+        self._source, self._container, self._track, self._column = source, container, track, column
+        self._time_base, self._decoder = track.time_base, track.codec_context
         self.rate: int = self._decoder.sample_rate
         self.position: int = 0  # of the next sample
         self._sample_bytes = 0  # of all channels together, where a sample's place in the file follows from its number
@@ -125,7 +125,7 @@ class Track:
             self._sample_bytes = int(pcm["bits"] or 8) // 8 * self._decoder.channels
             self._check_pcm()
         self._decoder.thread_count = 1  # starting FFmpeg's threads takes longer than decoding a word
-        self._packets: Iterator[Any] = container.demux(stream)
+        self._packets: Iterator[Any] = container.demux(track)
 
     def _check_pcm(self) -> None:
         """FFmpeg would decode these as noise."""
@@ -148,8 +148,8 @@ class Track:
         with self._source.calling():
             if (first := next(self._packets).pos) is None:
                 return False
-            self._container.seek(int(start_s / self._time_base) - 1, stream=self._stream)
-            packets = self._container.demux(self._stream)
+            self._container.seek(int(start_s / self._time_base) - 1, stream=self._track)
+            packets = self._container.demux(self._track)
             landed = next(packets)
         if landed.pos is None:
             return False

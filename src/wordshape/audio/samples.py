@@ -195,6 +195,17 @@ class Pcm:
         return as_float(wide.view("<i4").reshape(-1, self._channels), 32)
 
 
+def level_db(samples: Floats) -> float:
+    """What a level meter shows: dB below full scale, down to -100."""
+    return float(10 * np.log10(samples.var() + 1e-10))
+
+
+def made_up_sound() -> Floats:
+    """A second at 16 kHz that passes for a word, to load all that hearing one needs: a buzz that swells and fades."""
+    buzz = np.arange(RATE) % 128 / 128 - 0.5
+    return (buzz * np.hanning(RATE) ** 4 / 4).astype(np.float32)
+
+
 def wav_bytes(samples: Floats) -> bytes:
     """Mono samples at 16 kHz as a 16-bit WAV file."""
     data = io.BytesIO()

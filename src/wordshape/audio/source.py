@@ -18,6 +18,7 @@ from wordshape.audio.joins import Joins
 from wordshape.errors import AudioError
 
 _HEAD_BYTES = 2**15
+_PEEK_BYTES = 16
 _MOST_SEEKS_IN_PADDING = 1000
 
 
@@ -53,10 +54,19 @@ class Source:
         self._file, self._read, self._stop = file, getattr(file, "read1", file.read), stop
         self.size = _size_of(file)
         self.head = b""  # the start of the file, once it has been read
-        self.joins = Joins()
+        self.joins, self._peeked = Joins(), b""
         self._raised: BaseException | None = None
         self._reading = self._ended = False
         self._block, self._n_seeks = b"", 0  # the last read, and the seeks since
+
+    def peek(self) -> bytes:
+        """The next few bytes, which will be read again."""
+        data = self._file.read(_PEEK_BYTES)
+        if self.seekable():
+            self._file.seek(-len(data), os.SEEK_CUR)
+        else:
+            self._peeked = data
+        return data
 
     def seekable(self) -> bool:
         return self.size is not None
@@ -80,7 +90,7 @@ class Source:
             self._reading = True
             self._check_wanted()
             if not (self._ended or self._raised):
-                self._block = self._read(size)
+                self._block, self._peeked = self._peeked[:size] or self._read(size), self._peeked[size:]
             self._reading = False
         except BaseException as error:
             self._reading, self._raised = False, error

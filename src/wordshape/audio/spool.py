@@ -67,7 +67,7 @@ class _Spool:
 
 @cache
 def _spool_of(pid: int) -> _Spool:
-    """A forked process must not share its parent's place in the file."""
+    """Should the host fork, its child must not share its parent's place in the file."""
     return _Spool()
 
 

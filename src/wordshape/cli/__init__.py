@@ -6,6 +6,9 @@ import logging
 import os
 import signal
 import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
 
 import typer
 
@@ -21,6 +24,22 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+
+def _prepared(command: Callable[..., None]) -> Callable[..., None]:
+    """The command, held to its `--threads`, and with a notice if it has to compile."""
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        from wordshape.jit import announcing_compilation
+        from wordshape.parallel import limited_to
+
+        with announcing_compilation(), limited_to(given.get("threads")):
+            command(**given)
+
+    return run
+
+
 for command in (
     research.demo,
     teach.train,
@@ -35,7 +54,7 @@ for command in (
     research.structure,
     research.reproduce,
 ):
-    app.command()(command)
+    app.command()(_prepared(command))
 
 
 def main() -> None:
@@ -47,7 +66,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # Loading Numba makes so many objects that collecting them at the usual rate takes a tenth of a second.
-    gc.set_threshold(100_000)
+    gc.set_threshold(250_000)
     try:
         app(prog_name="wordshape")
     except SystemExit as leaving:

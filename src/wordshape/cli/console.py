@@ -96,22 +96,14 @@ def progress_bars(*, wanted: bool = True) -> Iterator["Progress"]:
     from rich.progress import TaskID
 
     tasks: dict[str, TaskID] = {}
-    drawn = 0.0
-    # Drawn from this thread, since `spread` forks only a process that has no other.
-    with Bars(
-        console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=sys.stdout.isatty()
-    ) as bars:
+    with Bars(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()) as bars:
 
         def update(stage: str, done: int, total: int) -> None:
-            nonlocal drawn
             if stage not in tasks:
                 tasks[stage] = bars.add_task(stage)
             bars.update(tasks[stage], completed=done, total=total)
             if done == total:
                 bars.remove_task(tasks.pop(stage))
-            elif time.monotonic() > drawn + 0.1:
-                drawn = time.monotonic()
-                bars.refresh()
 
         yield update
 

@@ -58,6 +58,7 @@ def listen(
     raw_rate: Annotated[int | None, Option(help="The pipe is headerless 16-bit mono at this rate.")] = None,
     encoder: options.Encoder = None,
     channel: options.Channel = None,
+    threads: options.Threads = None,
 ) -> None:
     """Recognise words from the microphone, a pipe or a long recording."""
     options.check_output(output, model, Path(input) if input else None)
@@ -77,7 +78,8 @@ def listen(
     recognizer = options.load_model(model, encoder, sensitivity, sequence, grammar)
     if spot or wake:
         wake_words(recognizer, wake or ())  # a model that cannot is refused before the microphone opens
-    recognizer.warm_up()
+    if not spot:
+        recognizer.warm_up()
     recording, n_accepted = None if input == "-" else input, 0
     with ExitStack() as stack:
         chunks, rate = _open_stream(stack, input, device, raw_rate, channel)
@@ -159,6 +161,7 @@ def serve(
     grammar: options.Grammar = None,
     sensitivity: options.Sensitivity = SENSITIVITY,
     encoder: options.Encoder = None,
+    threads: options.Threads = None,
 ) -> None:
     """Recognise over HTTP, WebSocket and Wyoming."""
     if wake and wyoming_port is None:
@@ -183,6 +186,7 @@ def studio(
     browser: Annotated[bool, Option(help="Open the page in a browser.")] = True,
     frontend: options.Frontend = None,
     encoder: options.Encoder = None,
+    threads: options.Threads = None,
 ) -> None:
     """Teach, try and see words in the browser."""
     with options.extra("serve"):

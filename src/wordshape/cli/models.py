@@ -23,6 +23,7 @@ def recognize(
     sensitivity: options.Sensitivity = SENSITIVITY,
     encoder: options.Encoder = None,
     channel: options.Channel = None,
+    threads: options.Threads = None,
 ) -> None:
     """Say which word, or which words, each recording holds."""
     from wordshape.corpus import read_inputs
@@ -67,6 +68,7 @@ def evaluate(
     tier: options.Tier = None,
     channel: options.Channel = None,
     skip_bad: options.SkipBad = False,
+    threads: options.Threads = None,
 ) -> None:
     """Measure accuracy, with speakers held out."""
     options.check_output(report, corpus, model, grammar)

@@ -51,6 +51,7 @@ Pattern = Annotated[str | None, Option(help='How names hold the labels, such as 
 Tier = Annotated[str | None, Option(help="The TextGrid or ELAN tier that holds the words.")]
 Channel = Annotated[int | None, Option(min=1, help="Use this channel alone, counted from 1, and not the mix.")]
 SkipBad = Annotated[bool, Option("--skip-bad", help="Name the bad rows and go on without them.")]
+Threads = Annotated[int | None, Option(min=1, help="The most threads to work in. The default is one for each core.")]
 Port = Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")]
 
 

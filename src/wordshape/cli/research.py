@@ -11,7 +11,7 @@ from wordshape.errors import AudioError
 from wordshape.names import Study
 
 
-def demo() -> None:
+def demo(threads: options.Threads = None) -> None:
     """Compare structure with a word HMM on synthetic voices. Needs no data and no download."""
     from wordshape.demo import ABOUT, compare
 
@@ -34,6 +34,7 @@ def structure(
     delta_streams: options.DeltaStreams = False,
     invariant: options.Invariant = False,
     channel: options.Channel = None,
+    threads: options.Threads = None,
 ) -> None:
     """Compute the structure of recordings."""
     options.check_output(output, *inputs)
@@ -78,6 +79,7 @@ def reproduce(
     encoder: options.Encoder = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
     seed: options.Seed = 0,
+    threads: options.Threads = None,
 ) -> None:
     """Run the experiments of both papers, and write a report."""
     with options.extra("plot"):

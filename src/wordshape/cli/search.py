@@ -32,6 +32,7 @@ def find(
     sensitivity: options.Sensitivity = SENSITIVITY,
     encoder: options.Encoder = None,
     channel: options.Channel = None,
+    threads: options.Threads = None,
 ) -> None:
     """Find every occurrence of the words in recordings of any length."""
     from wordshape.listen.labels import claim

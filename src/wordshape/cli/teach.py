@@ -55,6 +55,7 @@ def train(
     mixtures: options.Mixtures = 1,
     choose_edges: options.ChooseEdges = False,
     json: options.Json = False,
+    threads: options.Threads = None,
 ) -> None:
     """Learn words from recordings, from their spelling, or both."""
     if not (corpora or words or spellings or word_file or grammar):

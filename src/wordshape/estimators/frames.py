@@ -16,7 +16,7 @@ from wordshape.frontend import Utterance, find_utterance, whole_utterance
 from wordshape.frontend.encoder import LAYERS, WIDTH
 from wordshape.frontend.frontend import Folder, FrontEnd
 from wordshape.frontend.mfcc import N_CEPSTRA
-from wordshape.parallel import MANY_CLIPS, spread
+from wordshape.parallel import spread
 from wordshape.recognizer.papers import encoder_front
 from wordshape.structure.recipe import ENCODER_RECIPE
 
@@ -32,7 +32,7 @@ class _Frames(TransformerMixin, BaseEstimator, ABC, auto_wrap_output_keys=None):
     def transform(self, X: Iterable[Audio]) -> list[Floats]:
         X = as_batch(X)
         hear = partial(_hear, self._extractor(), self.rate, self.trim)
-        return list(spread(hear, X, batch=128, fork=len(X) > MANY_CLIPS))
+        return list(spread(hear, X, batch=128))
 
     def set_output(self, *, transform: str | None = None) -> Self:
         """Utterances differ in length, so they stay a list of arrays whatever the rest of a pipeline gives."""

@@ -14,8 +14,8 @@ from wordshape.errors import InputError
 from wordshape.estimators.base import WordClassifier
 from wordshape.estimators.frames import as_batch, check_deltas
 from wordshape.frontend import add_deltas
-from wordshape.hmm import fit_words, stretch
-from wordshape.hmm.words import N_STATES
+from wordshape.hmm import stretch
+from wordshape.hmm.fitting import N_STATES, fit_words
 from wordshape.parallel import spread
 from wordshape.structure.edges import N_EVENTS
 from wordshape.structure.recipe import Recipe, typical_variances

@@ -8,7 +8,7 @@ from wordshape.corpus import UNKNOWN, Clip, Corpus, CorpusLike, read_corpus
 from wordshape.errors import AudioError, CorpusError, SettingError
 from wordshape.evaluate.metrics import Evaluation, Outcome
 from wordshape.evaluate.sequences import SequenceEvaluation, sequence_outcome
-from wordshape.parallel import MANY_CLIPS, Progress, silent, spread
+from wordshape.parallel import Progress, limited_to, silent, spread
 from wordshape.recognizer import Recognizer
 
 _UNTESTED, _UNUSED = -1, -2  # in place of a fold
@@ -42,7 +42,8 @@ def cross_validate(
     if recognizer.sentences:
         raise SettingError("Words are taught one by one, so sequences cannot be cross-validated. Use `evaluate`.")
     clips = read_corpus(corpus).clips
-    problems = problems_of(clips, progress)
+    with limited_to(recognizer.threads):
+        problems = problems_of(clips, progress)
     skipped = tuple(filter(None, problems))
     if skipped and not skip_bad:
         raise CorpusError.listing(skipped)
@@ -62,7 +63,7 @@ def cross_validate(
 
 def problems_of(clips: Sequence[Clip], progress: Progress = silent) -> list[str]:
     """Why each clip cannot be used, or an empty string if it can."""
-    return list(spread(_problem, clips, stage="Checking", progress=progress, fork=len(clips) > MANY_CLIPS))
+    return list(spread(_problem, clips, stage="Checking", progress=progress))
 
 
 def _problem(clip: Clip) -> str:

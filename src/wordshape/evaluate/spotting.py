@@ -16,7 +16,7 @@ from wordshape.corpus import Clip, CorpusLike, read_corpus
 from wordshape.errors import AudioError, CorpusError
 from wordshape.listen import Spotter
 from wordshape.names import MAX_CLIP_S, NEAR_MISS
-from wordshape.parallel import Progress, silent, spread
+from wordshape.parallel import Progress, limited_to, silent, spread
 from wordshape.recognizer import Recognizer, Result
 
 _SLACK_S = 0.15  # by which the middle of a find may lie outside its label
@@ -95,7 +95,8 @@ def evaluate_spotting(
     recordings = [replace(labels[0], word="", start_s=None, end_s=None, origin="") for labels in groups]
     occurrences: list[Clip] = []
     firings: list[Firing] = []
-    heard = spread(partial(_hear, recognizer), recordings, stage="Spotting", progress=progress, local=True, fork=True)
+    with limited_to(recognizer.threads):
+        heard = spread(partial(_hear, recognizer), recordings, stage="Spotting", progress=progress, local=True)
     for recording, labels, outcome in zip(recordings, groups, heard, strict=True):
         if isinstance(outcome, AudioError):
             problems.append(str(outcome))

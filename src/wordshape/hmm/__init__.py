@@ -2,6 +2,6 @@
 
 from wordshape.hmm.chains import Chains, stretch
 from wordshape.hmm.events import Events, fit_events
-from wordshape.hmm.words import WordModels, fit_words
+from wordshape.hmm.words import WordModels
 
-__all__ = ["Chains", "Events", "WordModels", "fit_events", "fit_words", "stretch"]
+__all__ = ["Chains", "Events", "WordModels", "fit_events", "stretch"]

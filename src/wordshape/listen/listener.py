@@ -5,14 +5,14 @@ from itertools import pairwise
 
 from numpy.typing import ArrayLike
 
+from wordshape.arrays import Floats
 from wordshape.audio import RATE
 from wordshape.frontend import find_utterance
 from wordshape.listen.base import StreamListener
-from wordshape.listen.segmenter import Segment, Segmenter
+from wordshape.listen.segmenter import Segmenter
 from wordshape.names import MAX_CLIP_S, MAX_SOUND_S
-from wordshape.parallel import single_threaded_blas
+from wordshape.parallel import limited_to, single_threaded_blas
 from wordshape.recognizer import Recognizer, Result
-from wordshape.recognizer.sentences import Sentences
 
 
 class Listener(StreamListener):
@@ -30,7 +30,7 @@ class Listener(StreamListener):
         self.recognizer = recognizer
         self._pause_s = recognizer.pause_s if pause_s is None else pause_s
         longest_s = MAX_CLIP_S if recognizer.sentences else MAX_SOUND_S
-        seams = partial(_seams, recognizer.sentences)
+        seams = partial(_seams, recognizer)
         self._segmenter = Segmenter(rate, pause_s=self._pause_s, longest_s=longest_s, seams=seams)
         self._since_s = since_s
         self._answered = True  # whether the last sound was accepted
@@ -59,12 +59,12 @@ class Listener(StreamListener):
         """End the stream, and give the result for a sound that was still going."""
         return self._recognize(self._segmenter.finish())
 
-    def _recognize(self, segments: list[Segment]) -> list[Result]:
+    def _recognize(self, sounds: list[tuple[Floats, float, float]]) -> list[Result]:
         found = []
-        for segment in segments:
+        for samples, start_s, own_s in sounds:
             # A long closure can split a word, whose first part is then turned away. The whole gets a hearing too.
-            options = [segment] if self._answered or segment.joined is None else [segment, segment.joined]
-            heard = max(map(self._hear_one, options), key=lambda one: one.confidence)
+            openings = [own_s] if self._answered or start_s == own_s else [own_s, start_s]
+            heard = max(map(partial(self._hear_from, samples, start_s), openings), key=lambda one: one.confidence)
             self._answered = heard.word is not None
             # The whole can come out as just its first part again, which has had its result.
             if heard.end is not None and (self._answered or heard.end > self._last_end_s):
@@ -72,16 +72,16 @@ class Listener(StreamListener):
                 found.append(heard)
         return found
 
-    def _hear_one(self, segment: Segment) -> Result:
-        segment = segment.since(self._since_s)
-        result = self.recognizer.recognize_utterance(find_utterance(segment.samples, self._pause_s))
-        return result.shifted(segment.start_s)
+    def _hear_from(self, samples: Floats, start_s: float, opening_s: float) -> Result:
+        n_cut = round((max(opening_s, self._since_s) - start_s) * RATE)
+        result = self.recognizer.recognize_utterance(find_utterance(samples[n_cut:], self._pause_s))
+        return result.shifted(start_s + n_cut / RATE)
 
 
-def _seams(sentences: Sentences | None, segment: Segment) -> list[float]:
+def _seams(recognizer: Recognizer, samples: Floats, start_s: float) -> list[float]:
     """The times between a sound's words. The last word may be unfinished, so its edge is not trusted."""
-    if not sentences:
+    if not recognizer.sentences:
         return []
-    with single_threaded_blas:
-        words = sentences.freely(segment.samples).shifted(segment.start_s).words or ()
+    with limited_to(recognizer.threads), single_threaded_blas:
+        words = recognizer.sentences.freely(samples).shifted(start_s).words or ()
     return [(before.end + after.start) / 2 for before, after in pairwise(words[:-1])]

@@ -3,13 +3,12 @@
 import math
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wordshape.arrays import Floats
-from wordshape.audio import RATE, Converter
+from wordshape.audio import RATE, Converter, level_db
 from wordshape.errors import SettingError
 from wordshape.frontend import HOP, WINDOW, power_spectrum
 from wordshape.frontend.mfcc import N_BANDS, mel_bank
@@ -31,22 +30,13 @@ _FOLLOWING = 40  # a sound that starts this soon after the last one was closed m
 _LULL = 5  # blocks, over which the level is taken when a sound must be cut: longer than a stop's closure
 
 
-@dataclass(frozen=True, slots=True)
-class Segment:
-    samples: Floats  # at 16 kHz, with some quiet on each side
-    start_s: float
-    joined: "Segment | None" = None  # this sound and the one just before it, if that was close
-
-    def since(self, time_s: float) -> "Segment":
-        """Without what came before a time."""
-        n_cut = max(round((time_s - self.start_s) * RATE), 0)
-        return Segment(self.samples[n_cut:], self.start_s + n_cut / RATE)
-
-
 class Segmenter:
     """A sound that outlasts `longest_s` is cut at the quietest place in its last third, and the rest begins the next.
 
-    `seams` gives the times at which such a sound is best cut, if any are known.
+    `seams` takes such a sound's samples and start, and gives the times at which it is best cut, if any are known.
+
+    Each sound comes as `(samples, start_s, own_s)`: samples at 16 kHz with some quiet on each side, and the time of the
+    first. They begin with the sound before, if that was close. This one's own part then begins later, at `own_s`.
     """
 
     def __init__(
@@ -55,7 +45,7 @@ class Segmenter:
         *,
         pause_s: float = PAUSE_S,
         longest_s: int = MAX_SOUND_S,
-        seams: Callable[[Segment], Sequence[float]] = lambda _: (),
+        seams: Callable[[Floats, float], Sequence[float]] = lambda samples, start_s: (),
     ) -> None:
         if not MIN_PAUSE_S <= pause_s <= MAX_PAUSE_S:
             raise SettingError(f"The pause must be from {MIN_PAUSE_S} to {MAX_PAUSE_S} s, not {pause_s}.")
@@ -70,12 +60,13 @@ class Segmenter:
         self._start: int | None = 0  # of the sound that is open
         self._last_loud, self._peak, self._steady = _OPENING, 0.0, math.inf
         self._recent = [0.0]
-        self._previous = (0, -_FOLLOWING)  # where the last segment began and ended
+        self._previous = (0, -_FOLLOWING)  # where the last sound began and ended
         self._latest: Floats = np.zeros(1, np.float32)
+        self._rises(np.empty((0, N_BANDS), np.float32))  # which loads the kernel before any sound waits for it
 
     @property
     def level_db(self) -> float:
-        return float(10 * np.log10(self._latest.var() + 1e-10))
+        return level_db(self._latest)
 
     @property
     def seconds(self) -> float:
@@ -85,32 +76,36 @@ class Segmenter:
     def sounding(self) -> bool:
         return self._start is not None
 
-    def feed(self, chunk: ArrayLike) -> list[Segment]:
+    def feed(self, chunk: ArrayLike) -> list[tuple[Floats, float, float]]:
         """The sounds that ended in this chunk."""
         return self._take(self._converter.convert(chunk))
 
-    def finish(self) -> list[Segment]:
+    def finish(self) -> list[tuple[Floats, float, float]]:
         """End the stream, and give the sound that was still going."""
-        segments = self._take(self._converter.convert(np.empty(0), last=True))
-        return segments if self._start is None else [*segments, self._close(self._start, self._waiting)]
+        sounds = self._take(self._converter.convert(np.empty(0), last=True))
+        return sounds if self._start is None else [*sounds, self._close(self._start, self._waiting)]
 
-    def _take(self, samples: Floats) -> list[Segment]:
-        samples, segments, at = np.concatenate([self._waiting, samples]), [], 0
-        levels, reach = np.empty(_BLOCK, np.float32), (_BLOCK - 1) * HOP + WINDOW
+    def _take(self, samples: Floats) -> list[tuple[Floats, float, float]]:
+        samples, sounds, at = np.concatenate([self._waiting, samples]), [], 0
+        reach = (_BLOCK - 1) * HOP + WINDOW
         while at + reach <= len(samples):
             bands = power_spectrum(samples[at : at + reach]).power @ mel_bank()
-            _kernels.rises(bands, self._frame, self._smoothed, self._minima, _NOISE_BLOCK, _NOISE_BIAS, levels)
             self._latest = samples[at : at + _BLOCK * HOP].copy()
             self._kept.append(self._latest)
             at += _BLOCK * HOP
-            for rise, power in zip(levels.tolist(), bands.sum(axis=1).tolist(), strict=True):
+            for rise, power in zip(self._rises(bands).tolist(), bands.sum(axis=1).tolist(), strict=True):
                 self._step(rise, power)
             if self._start is not None and self._frame - self._last_loud >= self._pause:
-                segments.append(self._close(self._start, samples[:0]))
+                sounds.append(self._close(self._start, samples[:0]))
             elif self._start is not None and self._frame - self._start >= self._longest:
-                segments.append(self._split(self._close(self._start, samples[:0])))
+                sounds.append(self._split(self._start))
         self._waiting = samples[at:].copy()
-        return segments
+        return sounds
+
+    def _rises(self, bands: Floats) -> Floats:
+        levels = np.empty(len(bands), np.float32)
+        _kernels.rises(bands, self._frame, self._smoothed, self._minima, _NOISE_BLOCK, _NOISE_BIAS, levels)
+        return levels
 
     def _step(self, rise: float, power: float) -> None:
         self._frame += 1
@@ -130,26 +125,33 @@ class Segmenter:
             if self._start is None:
                 self._start, self._peak, self._steady = self._frame - _LASTING, 0.0, math.inf
 
-    def _close(self, start: int, tail: Floats) -> Segment:
-        earlier_first, earlier_stop = self._previous
-        # The lead-in may reach back into the pause that closed the last sound, but never into that sound.
-        first = max(start - _LEAD, earlier_stop - min(self._pause, _LEAD) // 2, self._split_at)
-        joined = self._cut(earlier_first, tail, None) if start - earlier_stop < _FOLLOWING else None
+    def _close(self, start: int, tail: Floats) -> tuple[Floats, float, float]:
+        (earlier_first, earlier_stop), first = self._previous, self._lead_in(start)
         self._start, self._previous, self._run = None, (first, self._frame), 0
-        return self._cut(first, tail, joined)
+        opening = earlier_first if start - earlier_stop < _FOLLOWING else first
+        return self._samples_since(opening, tail), self._time_s(opening), self._time_s(first)
 
-    def _split(self, whole: Segment) -> Segment:
+    def _split(self, start: int) -> tuple[Floats, float, float]:
         """The first part of a sound that is still going. No sample of it is heard again."""
-        size = _BLOCK * HOP
-        levels = np.convolve(whole.samples.reshape(-1, size).var(axis=1), np.hanning(_LULL + 2), "same")
+        size, first = _BLOCK * HOP, self._lead_in(start)
+        samples, start_s = self._samples_since(first), self._time_s(first)
+        levels = np.convolve(samples.reshape(-1, size).var(axis=1), np.hanning(_LULL + 2), "same")
         late = range(2 * len(levels) // 3, len(levels) - _LULL)
-        seams = [round((time_s - whole.start_s) * RATE / size) for time_s in self._seams(whole)]
+        seams = [round((time_s - start_s) * RATE / size) for time_s in self._seams(samples, start_s)]
         n_blocks = min([seam for seam in seams if seam in late] or late, key=lambda block: levels[block])
         self._start = self._split_at = self._frame - (len(levels) - n_blocks) * _BLOCK
-        self._previous, self._peak, self._steady = (0, -_FOLLOWING), 0.0, math.inf
-        return Segment(whole.samples[: n_blocks * size], whole.start_s)
+        self._previous, self._peak, self._steady, self._run = (0, -_FOLLOWING), 0.0, math.inf, 0
+        return samples[: n_blocks * size], start_s, start_s
 
-    def _cut(self, first: int, tail: Floats, joined: Segment | None) -> Segment:
-        n_blocks = min(-((first - self._frame) // _BLOCK), len(self._kept))
-        samples = np.concatenate([*(self._kept[i] for i in range(-n_blocks, 0)), tail])
-        return Segment(samples, (self._frame - n_blocks * _BLOCK) * HOP / RATE, joined)
+    def _lead_in(self, start: int) -> int:
+        """It may reach back into the pause that closed the last sound, but never into that sound."""
+        return max(start - _LEAD, self._previous[1] - min(self._pause, _LEAD) // 2, self._split_at)
+
+    def _blocks_since(self, first: int) -> int:
+        return min(-((first - self._frame) // _BLOCK), len(self._kept))
+
+    def _time_s(self, first: int) -> float:
+        return (self._frame - self._blocks_since(first) * _BLOCK) * HOP / RATE
+
+    def _samples_since(self, first: int, *tail: Floats) -> Floats:
+        return np.concatenate([*(self._kept[i] for i in range(-self._blocks_since(first), 0)), *tail])

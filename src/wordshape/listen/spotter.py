@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordshape.arrays import Floats, Ints
-from wordshape.audio import RATE, Converter
+from wordshape.audio import RATE, Converter, level_db, made_up_sound
 from wordshape.frontend.spectrum import STEP_S
 from wordshape.frontend.stream import BLOCK, FrameStream
 from wordshape.listen.base import StreamListener
 from wordshape.names import MAX_SOUND_S
-from wordshape.parallel import single_threaded_blas
+from wordshape.parallel import limited_to, single_threaded_blas
 from wordshape.recognizer import Alternative, Recognizer, Result
 from wordshape.recognizer.patterns import Find
 
@@ -37,11 +37,11 @@ class Spotter(StreamListener):
 
     Times count from the start of the stream. The results do not depend on how it is cut into chunks, which have shape
     (n_samples,) or (n_samples, n_channels). Near misses, down to the confidence `least`, come with `word` None.
+    It keeps to one thread, which takes the least of the processor over a day.
     """
 
     def __init__(self, recognizer: Recognizer, rate: float = RATE, *, least: float = 1.0) -> None:
         self._front, self._space, self._patterns = recognizer.running()
-        recognizer.warm_up()
         self.recognizer, self._least, self._converter = recognizer, least, Converter(rate)
         words = np.arange(self._patterns.n_words)
         longest = len(self._patterns.spotting.holding) * int(self._patterns.sizes[words].max())
@@ -53,11 +53,12 @@ class Spotter(StreamListener):
         self._held: list[tuple[Find, float]] = []  # each with its mean cosine in the sketch
         self._given: list[Find] = []
         self._n_samples, self._latest = 0, np.zeros(1, np.float32)
+        self._warm_up(words)
 
     @property
     def level_db(self) -> float:
         """The latest level, in dB below full scale."""
-        return float(10 * np.log10(self._latest.var() + 1e-10))
+        return level_db(self._latest)
 
     @property
     def seconds(self) -> float:
@@ -74,6 +75,16 @@ class Spotter(StreamListener):
         results += self._hear(np.zeros(round(_FLUSH_S * RATE), np.float32))
         return results + self._release()
 
+    def _warm_up(self, words: Ints) -> None:
+        """Judge a made-up sound, so that the first word does not wait for the encoder and the kernels to load."""
+        stream = FrameStream(self._front, round(1 / STEP_S))
+        with limited_to(1), single_threaded_blas:
+            sketches = np.concatenate(list(stream.feed(made_up_sound())))
+            self._patterns.trellis(words).advance(self._patterns.sketch_scores(sketches[:BLOCK]))
+            points = stream.points_since(0)[1]
+            enough = np.resize(points, (len(points) + self._patterns.sizes[0], points.shape[1]))
+            list(self._best_matches(words[:1], 0, enough))
+
     def _take(self, samples: Floats) -> list[Result]:
         self._n_samples += len(samples)
         self._latest = samples[-RATE // 25 :].copy() if len(samples) else self._latest
@@ -81,7 +92,7 @@ class Spotter(StreamListener):
 
     def _hear(self, samples: Floats) -> list[Result]:
         results = []
-        with single_threaded_blas:
+        with limited_to(1), single_threaded_blas:
             for sketches in self._stream.feed(samples):
                 means, starts = self._trellis.advance(self._patterns.sketch_scores(sketches))
                 self._ends = np.concatenate([self._ends[len(means) :], means[:, self._trellis.lasts]])

@@ -5,19 +5,20 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import chain
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from wordshape.arrays import Floats
-from wordshape.audio import Audio, load_audio
+from wordshape.audio import RATE, Audio, load_audio, made_up_sound
 from wordshape.corpus import Clip, CorpusLike, read_corpus
 from wordshape.errors import AudioError, InputError, ModelError, SettingError
 from wordshape.frontend import Utterance, find_utterance
 from wordshape.frontend.frontend import FrontEnd
 from wordshape.frontend.space import Space
 from wordshape.names import SENSITIVITY, SENTENCE_PAUSE_S, Method
-from wordshape.parallel import MANY_CLIPS, Progress, silent, single_threaded_blas, spread
+from wordshape.parallel import Progress, limited_to, silent, single_threaded_blas, spread, unlimited
 from wordshape.recognizer import modelfile
 from wordshape.recognizer.advice import Advice
 from wordshape.recognizer.hybrid import Hybrid
@@ -39,7 +40,8 @@ class Recognizer:
 
     `method` is "hybrid" or one of the papers' methods, and `frontend` is "whisper" or "mfcc". `encoder` is a folder to
     read Whisper's encoder from. `sensitivity`, from 0 to 1, accepts a word whose confidence is at least one less the
-    sensitivity, and can be changed at any time. The remaining options shape the structure and its classifier.
+    sensitivity, and can be changed at any time. So can `threads`, the most that one call uses, which by default is one
+    for each core. The remaining options shape the structure and its classifier.
     """
 
     def __init__(
@@ -49,6 +51,7 @@ class Recognizer:
         *,
         encoder: str | os.PathLike[str] | None = None,
         sensitivity: float = SENSITIVITY,
+        threads: int | None = None,
         seed: int = 0,
         stream_width: int = 1,
         n_events: int | None = None,
@@ -63,12 +66,12 @@ class Recognizer:
             n_events, stream_width, root, full_covariance, delta_streams, invariant
         )
         self.settings = Settings.parse(method, frontend, recipe, n_mixtures, seed, choose_edges)
-        self.sensitivity = sensitivity
+        self.sensitivity, self.threads = sensitivity, threads
         self.advice = Advice()
         self._encoder_folder = encoder
         self._fitted: Trained | None = None
         self._opened: Hybrid | PaperModel | None = None
-        self._format = modelfile.FORMAT_VERSION
+        self._format, self._warm = modelfile.FORMAT_VERSION, False
         self.sentences: Sentences | None = None  # what `in_sequence` hears
 
     @property
@@ -80,6 +83,16 @@ class Recognizer:
         if not 0 <= value <= 1:
             raise SettingError(f"The sensitivity must be from 0 to 1, not {value}.")
         self._sensitivity = value
+
+    @property
+    def threads(self) -> int | None:
+        return self._threads
+
+    @threads.setter
+    def threads(self, value: int | None) -> None:
+        if value is not None and not (isinstance(value, Integral) and value >= 1):
+            raise SettingError(f"The threads must be a whole number from 1 up, or None for every core, not {value!r}.")
+        self._threads = None if value is None else int(value)
 
     @property
     def threshold(self) -> float:
@@ -110,11 +123,12 @@ class Recognizer:
         """
         from wordshape.training import train
 
-        self._fitted, self.advice = train(
-            read_corpus(corpus), self.settings, self._encoder_folder, skip_bad, progress, cache, tuning
-        )
+        with limited_to(self.threads), single_threaded_blas:
+            self._fitted, self.advice = train(
+                read_corpus(corpus), self.settings, self._encoder_folder, skip_bad, unlimited(progress), cache, tuning
+            )
         self._opened, self._format = self._fitted.model, modelfile.FORMAT_VERSION
-        self.sentences = None
+        self.sentences, self._warm = None, False
         return self
 
     def in_sequence(self, grammar: str | os.PathLike[str] | None = None) -> Self:
@@ -129,6 +143,7 @@ class Recognizer:
             raise ModelError("This model cannot hear words in a row. Train it again.")
         other = copy(self)
         other.sentences = Sentences(self.words, front, patterns, self._trained.sequencing, grammar)
+        other._warm = False
         return other
 
     def recognize(self, audio: Audio, rate: float | None = None) -> Result:
@@ -141,18 +156,14 @@ class Recognizer:
         return self._results([utterance])[0]
 
     def recognize_clips(self, clips: Sequence[Clip], *, progress: Progress = silent) -> Iterator[Result | AudioError]:
-        """Each clip's result, in order, using every core. One that cannot be read gives its error instead."""
+        """Each clip's result, in order. One that cannot be read gives its error instead."""
         size = 1 if isinstance(self._model, Hybrid) else _BATCH
         batches = [clips[start : start + size] for start in range(0, len(clips), size)]
-        done = spread(
-            self._recognize_batch,
-            batches,
-            stage="Recognising",
-            progress=progress,
-            batch=32 // size + 1,
-            local=True,
-            fork=len(clips) > MANY_CLIPS,
-        )
+        # For one clip, counting the cores takes longer than they save.
+        with limited_to(self.threads if len(clips) > 1 else 1):
+            done = spread(
+                self._recognize_batch, batches, stage="Recognising", progress=progress, batch=32 // size + 1, local=True
+            )
         return chain.from_iterable(done)
 
     def scores(self, audio: Audio, rate: float | None = None) -> Floats | None:
@@ -161,9 +172,10 @@ class Recognizer:
         return None if utterance is None else self._judge([utterance])[0][0]
 
     def warm_up(self) -> None:
-        """Open the encoder now, if the model has one, and not at the first word."""
-        if self._model.front:
-            self._model.front.warm_up()
+        """Hear a made-up sound, so that the first word does not wait for the encoder and the kernels to load."""
+        if not self._warm:
+            self.recognize(made_up_sound(), RATE)
+            self._warm = True
 
     def running(self) -> tuple[FrontEnd, Space, Patterns]:
         """What hearing the words in running speech needs."""
@@ -194,8 +206,9 @@ class Recognizer:
         *,
         encoder: str | os.PathLike[str] | None = None,
         sensitivity: float = SENSITIVITY,
+        threads: int | None = None,
     ) -> Self:
-        recognizer = cls(encoder=encoder, sensitivity=sensitivity)
+        recognizer = cls(encoder=encoder, sensitivity=sensitivity, threads=threads)
         trained, recognizer._format = modelfile.read(path)
         recognizer._fitted, recognizer.settings, recognizer.advice = trained, trained.settings, trained.advice
         return recognizer
@@ -252,12 +265,12 @@ class Recognizer:
 
     def _judge(self, utterances: list[Utterance]) -> list[tuple[Floats, Floats]]:
         model = self._model
-        with single_threaded_blas:
+        with limited_to(self.threads), single_threaded_blas:
             return model.judge(utterances) if utterances else []
 
     def _results(self, utterances: list[Utterance | None]) -> list[Result]:
         if self.sentences:
-            with single_threaded_blas:
+            with limited_to(self.threads), single_threaded_blas:
                 return [self.sentences.result(one.samples if one else None, self.threshold) for one in utterances]
         judged = iter(self._judge(list(filter(None, utterances))))
         return [Result() if utterance is None else self._result(utterance, *next(judged)) for utterance in utterances]

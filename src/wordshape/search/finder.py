@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from wordshape.corpus import Clip, read_inputs
 from wordshape.errors import AudioError, SettingError
-from wordshape.parallel import Progress, has_workers, silent, single_threaded_blas, spread
+from wordshape.parallel import Progress, has_workers, limited_to, silent, single_threaded_blas, spread, unlimited
 from wordshape.recognizer import Recognizer, Result
 from wordshape.search.judging import Judge
 from wordshape.search.sessions import Batch, Hearing, batches
@@ -76,7 +76,7 @@ def search(
     jobs = batches(recordings, judge.tuning.session_s)
     if has_workers():
         return chain.from_iterable(spread(partial(_search, judge), jobs, stage="Searching", progress=progress, batch=1))
-    return _search_here(judge, jobs, progress)
+    return _search_here(judge, jobs, unlimited(progress), recognizer.threads)
 
 
 def best_of(searched: Iterable[Searched], top: int) -> list[Found]:
@@ -90,7 +90,7 @@ def best_of(searched: Iterable[Searched], top: int) -> list[Found]:
     return [found for word in sorted(best) for found in best[word]]
 
 
-def _search_here(judge: Judge, jobs: list[Batch], progress: Progress) -> Iterator[Searched]:
+def _search_here(judge: Judge, jobs: list[Batch], progress: Progress, threads: int | None) -> Iterator[Searched]:
     """One batch at a time on all the cores, so that memory does not grow with their number."""
     done_s, total_s = 0.0, sum(job.seconds for job in jobs)
 
@@ -100,7 +100,9 @@ def _search_here(judge: Judge, jobs: list[Batch], progress: Progress) -> Iterato
         progress(_STAGE, int(done_s), int(max(total_s, done_s)) + 1)
 
     for job in jobs:
-        yield from _search(judge, job, heard)
+        with limited_to(threads):
+            searched = _search(judge, job, heard)
+        yield from searched
     progress(_STAGE, int(done_s), int(done_s))
 
 

@@ -17,7 +17,7 @@ from wordshape.frontend.frontend import FrontEnd
 from wordshape.frontend.spectrum import STEP_S
 from wordshape.frontend.stream import Stretch, stretches
 from wordshape.names import MAX_SOUND_S
-from wordshape.parallel import spread_stream
+from wordshape.parallel import spread_lazily
 
 _ALONE_S = 600  # a recording this long shows enough of itself; shorter ones are pooled
 _OVERLAP = round(MAX_SOUND_S / STEP_S)  # steps that end one session of a long recording, and begin the next
@@ -75,7 +75,7 @@ class Hearing:
         assert self._front.space
         points, n_rows = np.empty((self._room, self._front.space.n_dims), np.float32), 0
         parts: list[Part] = []
-        for number, first, block in spread_stream(self._hear, self._stretches(self._recordings)):
+        for number, first, block in spread_lazily(self._hear, self._stretches(self._recordings)):
             if n_rows + len(block) >= len(points):
                 yield Session(points[:n_rows], parts)
                 kept = min(first, _OVERLAP)

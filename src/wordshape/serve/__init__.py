@@ -2,12 +2,10 @@
 
 import asyncio
 import logging
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 
-import numpy as np
-
-from wordshape.audio import RATE
-from wordshape.errors import SettingError
+from wordshape.audio import made_up_sound, wav_bytes
+from wordshape.errors import ModelError, SettingError
 from wordshape.listen import Listener, Spotter
 from wordshape.recognizer import Recognizer
 from wordshape.serve.api import make_app
@@ -26,11 +24,11 @@ def run_server(recognizer: Recognizer, host: str, port: int, token: str | None, 
             f'Other computers can reach "{host}", so it needs a token. Set WORDSHAPE_TOKEN, or give --token.'
         )
     http, speech = bind(host, port), wyoming and bind(wyoming.host, wyoming.port)
-    # One made-up sound loads the kernels, so that the first client does not wait for them.
-    burst = np.random.default_rng(0).normal(0, 0.1, RATE) * np.hanning(RATE) ** 4
-    list(Listener(recognizer).listen([burst]))
-    if wyoming and wyoming.wake:
-        list(Spotter(recognizer).listen([burst]))
+    # So that the first client does not wait for the decoder, the encoder and the kernels to load.
+    recognizer.recognize(wav_bytes(made_up_sound()))
+    Listener(recognizer)
+    with suppress(ModelError):  # not every model can spot
+        Spotter(recognizer)
 
     async def serve() -> None:
         log = logging.getLogger("wordshape")

@@ -5,16 +5,15 @@ import os
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 import uvicorn
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from wordshape.errors import SetupError
-from wordshape.parallel import N_CORES
+from wordshape.parallel import n_threads
 from wordshape.serve import limits
+from wordshape.serve.idle import IdleWatch
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -33,30 +32,6 @@ def bind(host: str, port: int) -> socket.socket:
 def address_of(listening: socket.socket) -> str:
     host, port = listening.getsockname()[:2]
     return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
-
-
-class _Impatient(H11Protocol):
-    """uvicorn waits for ever for a request's header to be finished. This closes such a connection."""
-
-    def connection_made(self, transport: Any) -> None:
-        super().connection_made(transport)
-        self._watch()
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._timer.cancel()
-        super().connection_lost(exc)
-
-    def on_response_complete(self) -> None:
-        self._timer.cancel()
-        self._watch()
-        super().on_response_complete()  # type: ignore[no-untyped-call,unused-ignore]
-
-    def _watch(self) -> None:
-        self._timer = self.loop.call_later(limits.IDLE_S, self._close_if_waiting)
-
-    def _close_if_waiting(self) -> None:
-        if self.transport.get_protocol() is self and (self.cycle is None or self.cycle.response_complete):
-            self.transport.close()
 
 
 class _Closing:
@@ -100,11 +75,12 @@ class _Closing:
 async def serve_http(app: ASGIApp, listening: socket.socket) -> None:
     """Serve until SIGTERM or Ctrl-C, give requests in progress a few seconds to finish, and return."""
     # Recognition runs in these threads. There are spare ones, so that a long clip does not hold up short ones.
-    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(N_CORES + 2))
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(n_threads() + 2))
     closing = _Closing(app)
+    idle = IdleWatch(closing)
     config = uvicorn.Config(
-        closing,
-        http=_Impatient,
+        idle,
+        http=idle.protocol(),
         log_level="error",
         access_log=False,
         server_header=False,
@@ -116,8 +92,13 @@ async def serve_http(app: ASGIApp, listening: socket.socket) -> None:
         ws_per_message_deflate=False,
     )
     server = uvicorn.Server(config)
-    for number in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises the signal again when it has stopped
-        signal.signal(number, server.handle_exit)
-    following = asyncio.create_task(closing.follow(server))
-    await server.serve([listening])
-    following.cancel()
+    # uvicorn raises the signal again when it has stopped.
+    usual = {number: signal.signal(number, server.handle_exit) for number in (signal.SIGINT, signal.SIGTERM)}
+    tasks = [asyncio.create_task(closing.follow(server)), asyncio.create_task(idle.sweep())]
+    try:
+        await server.serve([listening])
+    finally:
+        for task in tasks:
+            task.cancel()
+        for number, handler in usual.items():
+            signal.signal(number, handler)

@@ -131,7 +131,7 @@ class _Conversation:
         self._recognizer, self._options, self._writer = recognizer, options, writer
         self._reader = cast(asyncio.StreamReader, _Bounded(reader))
         self._names: dict[str, str] | None = None  # the wake words asked for; None for speech-to-text
-        self._stream: _Transcription | _Watch | None = None
+        self._job: _Transcription | _Watch | None = None
 
     async def run(self) -> None:
         # The package trusts an event's fields, so a malformed one can raise any of these.
@@ -139,12 +139,12 @@ class _Conversation:
             while event := await self._next_event():
                 await self._handle(event)
                 await asyncio.sleep(0)  # buffered events are read without waiting, and other clients need a turn
-        if self._stream and not self._stream.over:  # a client that is waiting for an answer always gets one
-            await self._send(*self._stream.give_up("The stream broke off."))
+        if self._job and not self._job.over:  # a client that is waiting for an answer always gets one
+            await self._send(*self._job.give_up("The stream broke off."))
 
     async def _next_event(self) -> Event | None:
         deadline = asyncio.get_running_loop().time() + (limits.WAKE_IDLE_S if self._names else limits.IDLE_S)
-        async with asyncio.timeout_at(min(deadline, (self._stream and self._stream.deadline) or deadline)):
+        async with asyncio.timeout_at(min(deadline, (self._job and self._job.deadline) or deadline)):
             return await async_read_event(self._reader)
 
     async def _handle(self, event: Event) -> None:
@@ -153,36 +153,36 @@ class _Conversation:
         elif Ping.is_type(event.type):
             await self._send(Pong(Ping.from_event(event).text).event())
         elif Transcribe.is_type(event.type):
-            self._names = self._stream = None
+            self._names = self._job = None
         elif Detect.is_type(event.type):
             await self._choose(Detect.from_event(event).names or list(self._options.wake))
         elif AudioStart.is_type(event.type):
-            self._stream = self._new_stream()
+            self._job = self._new_job()
         elif AudioChunk.is_type(event.type):
             await self._hear(AudioChunk.from_event(event))
         elif AudioStop.is_type(event.type):
             await self._hear(None)
-            self._stream = None
+            self._job = None
 
     async def _choose(self, names: list[str]) -> None:
-        self._stream = None
+        self._job = None
         self._names = {word: name for name in names if (word := clean_label(name)) in self._options.wake}
         if not self._names:
             await self._send(Error("That wake word is not offered. Give it to `wordshape serve` as --wake.").event())
 
-    def _new_stream(self) -> _Transcription | _Watch | None:
+    def _new_job(self) -> _Transcription | _Watch | None:
         if self._names is None:
             return _Transcription(self._recognizer, self._options)
         return _Watch(self._recognizer, self._names) if self._names else None
 
     async def _hear(self, chunk: AudioChunk | None) -> None:
-        self._stream = self._stream or self._new_stream()
-        if self._stream and not self._stream.over:
+        self._job = self._job or self._new_job()
+        if self._job and not self._job.over:
             try:
-                await self._send(*await asyncio.to_thread(self._stream.hear, chunk))
+                await self._send(*await asyncio.to_thread(self._job.hear, chunk))
             except AudioError as error:
                 logging.getLogger("wordshape").warning(f"Wyoming: {error}")
-                await self._send(*self._stream.give_up(str(error)))
+                await self._send(*self._job.give_up(str(error)))
 
     async def _send(self, *events: Event) -> None:
         for event in events:

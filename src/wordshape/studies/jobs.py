@@ -18,7 +18,7 @@ from wordshape.classify import Ensemble
 from wordshape.classify.rdsa import combine
 from wordshape.corpus import Clip, Corpus
 from wordshape.frontend import Spectrum, Utterance, add_deltas, find_utterance, whole_utterance
-from wordshape.hmm import fit_words
+from wordshape.hmm.fitting import fit_words
 from wordshape.names import Frontend, Method
 from wordshape.parallel import silent
 from wordshape.recognizer import Recognizer

@@ -80,8 +80,8 @@ class Recorder:
 
     def feed(self, chunk: Floats, last: bool = False) -> list[dict[str, Any]]:
         """For each sound that ends, the takes that were added and the ones that they replace."""
-        segments = self._segmenter.feed(self._tape.add(chunk, last)) + (self._segmenter.finish() if last else [])
-        heard = (self._said(one.start_s, one.start_s + len(one.samples) / RATE) for one in segments)
+        sounds = self._segmenter.feed(self._tape.add(chunk, last)) + (self._segmenter.finish() if last else [])
+        heard = (self._said(own_s, start_s + len(samples) / RATE) for samples, start_s, own_s in sounds)
         return [self._keep(said) for said in heard if said]
 
     def _said(self, from_s: float, to_s: float) -> _Said | None:

@@ -7,6 +7,7 @@ import os
 import secrets
 import threading
 from contextlib import suppress
+from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -100,7 +101,7 @@ class Trainer:
             if self.status["state"] != "running" or (plain and self.status.get("download")):
                 self._job = recognizer
                 self.status = {"state": "running", "stage": "Getting ready (slower the first time)", "share": 0.0}
-                threading.Thread(target=self._train, args=[recognizer], daemon=True).start()
+                threading.Thread(target=copy_context().run, args=[self._train, recognizer], daemon=True).start()
 
     def _train(self, recognizer: Recognizer) -> None:
         def tell(status: dict[str, Any]) -> None:

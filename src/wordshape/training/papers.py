@@ -11,7 +11,7 @@ from wordshape.corpus import UNKNOWN, Corpus
 from wordshape.errors import CorpusError
 from wordshape.frontend import Utterance, add_deltas
 from wordshape.frontend.frontend import Folder
-from wordshape.hmm import fit_words
+from wordshape.hmm.fitting import fit_words
 from wordshape.names import MAX_STORED_CLIPS, MAX_SVM_WORDS, Frontend, Method
 from wordshape.parallel import Progress
 from wordshape.recognizer.advice import Advice, Note

@@ -14,7 +14,7 @@ from wordshape.errors import AudioError, CorpusError
 from wordshape.frontend import Utterance
 from wordshape.frontend.repeats import find_repeats
 from wordshape.names import MAX_WORDS
-from wordshape.parallel import MANY_CLIPS, Progress, spread
+from wordshape.parallel import Progress, spread
 from wordshape.recognizer.advice import Note
 from wordshape.training.context import find_take
 
@@ -46,9 +46,7 @@ class Takes(Generic[Features]):
     def __iter__(self) -> Iterator[Features]:
         problems = []
         clips = self._corpus.clips
-        read = spread(
-            partial(_read, self._extract), clips, stage="Reading", progress=self._progress, fork=len(clips) > MANY_CLIPS
-        )
+        read = spread(partial(_read, self._extract), clips, stage="Reading", progress=self._progress)
         for reading in read:
             problems += [note.text for note in reading.notes if note.kind == "skipped"]
             self.notes += [note for note in reading.notes if note.kind != "skipped"]

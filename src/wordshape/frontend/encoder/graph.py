@@ -16,7 +16,7 @@ from onnx import helper, numpy_helper
 
 from wordshape.arrays import Floats
 from wordshape.errors import SetupError
-from wordshape.frontend.encoder.session import LAYERS, N_MELS, SILENCE, WIDTH, with_neighbours
+from wordshape.frontend.encoder.layout import LAYERS, N_MELS, SILENCE, WIDTH, with_neighbours
 
 _POSITIONS = 1500
 _BEFORE = 20  # positions of silence before the clip

@@ -1,6 +1,5 @@
 """Running the encoder on a spectrum."""
 
-import ctypes
 import hashlib
 import os
 import threading
@@ -18,16 +17,16 @@ from wordshape.arrays import Floats
 from wordshape.errors import InputError, ModelError, SetupError
 from wordshape.files import replacing
 from wordshape.frontend.encoder import source
+from wordshape.frontend.encoder.layout import N_MELS, with_neighbours
 from wordshape.frontend.spectrum import BIN_HZ, DE_EMPHASIS
-from wordshape.parallel import free_cores
+from wordshape.parallel import n_threads
 
-LAYERS = (2, 4)
-WIDTH = 384
-N_MELS = 80
-SILENCE = -1.0  # 80 dB below the loudest band, which is at 1
-
-_GRAPH_VERSION = 2  # of the prepared graph in the cache, which ends with its CRC-32
+_GRAPH_VERSION = 3  # of the prepared graph in the cache
+_SEAL_BYTES = 10
+_BLOCK_BYTES = 2**18
 _MOST_THREADS = 4  # a word's matrices are too small to share among more
+# A thread that sleeps between operators wakes too late for the next. One that spins for long starves other programs.
+_SPINNING = {"session.intra_op.spin_duration_us": "50", "session.force_spinning_stop": "1"}
 _opening = threading.Lock()
 
 # Otherwise, importing onnxruntime stores a device identifier and starts a thread that reports to Microsoft.
@@ -72,13 +71,7 @@ class Encoder:
     def session(self) -> Any:
         """onnxruntime's session for as many threads as this caller may use, opened on first use."""
         with _opening:
-            return _open_session(self, min(free_cores(), _MOST_THREADS))
-
-
-def with_neighbours(mels: Floats) -> Floats:
-    """Each frame between the one before and the one after, shape (1, n_frames, 240)."""
-    padded = np.concatenate([mels[:1], mels, mels[-1:]])
-    return np.concatenate([padded[:-2], mels, padded[2:]], axis=1)[None]
+            return _open_session(self, min(n_threads(), _MOST_THREADS))
 
 
 @cache
@@ -101,31 +94,37 @@ def _prepared(encoder: Encoder) -> Path:
 
 
 @cache
-def _open_session(encoder: Encoder, n_threads: int) -> Any:
+def _open_session(encoder: Encoder, threads: int) -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = n_threads, 4
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    graph = _read_prepared(encoder) or _prepare(encoder)
-    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-    # It is never freed. In a forked child, freeing it would wait for ever on threads that only the parent has.
-    ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
-    return session
+    options.intra_op_num_threads, options.log_severity_level = threads, 4
+    for name, value in _SPINNING.items():
+        options.add_session_config_entry(name, value)
+    # A session keeps the bytes that it is made from, so it is given the file where there is one.
+    graph = _prepared(encoder) if _is_whole(_prepared(encoder)) else _prepare(encoder)
+    return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
 
 
-def _read_prepared(encoder: Encoder) -> bytes | None:
-    """None if the copy is missing or damaged. Damaged weights would still load, and turn every word away."""
-    with suppress(OSError):
-        data = _prepared(encoder).read_bytes()
-        if data[-4:] == _crc(graph := data[:-4]):
-            return graph
-    return None
+if hasattr(os, "register_at_fork"):
+    # Should the host fork, its child would wait for ever on a session's threads, which only the parent has.
+    os.register_at_fork(before=_open_session.cache_clear)
 
 
-def _crc(graph: bytes) -> bytes:
-    return zlib.crc32(graph).to_bytes(4)
+def _is_whole(copy: Path) -> bool:
+    """Damaged weights would still load, and turn every word away."""
+    with suppress(OSError), copy.open("rb") as file:
+        crc, size = 0, copy.stat().st_size - _SEAL_BYTES
+        for start in range(0, size, _BLOCK_BYTES):
+            crc = zlib.crc32(file.read(min(_BLOCK_BYTES, size - start)), crc)
+        return size > 0 and file.read() == _seal(crc)
+    return False
+
+
+def _seal(crc: int) -> bytes:
+    """What ends a prepared graph: its CRC-32, as the model's `doc_string` (field 6), so that the file stays ONNX."""
+    return b"\x32\x08%08x" % crc
 
 
 @cache
@@ -146,5 +145,5 @@ def _prepare(encoder: Encoder) -> bytes:
     with suppress(OSError, InputError):  # with nowhere to write, each process prepares its own
         copy.parent.mkdir(parents=True, exist_ok=True)
         with replacing(copy) as draft:
-            draft.write_bytes(graph + _crc(graph))
+            draft.write_bytes(graph + _seal(zlib.crc32(graph)))
     return graph
