@@ -1,5 +1,6 @@
 """Timing, processes and data that the benchmarks share."""
 
+import compileall
 import os
 import re
 import subprocess
@@ -9,15 +10,15 @@ from contextlib import contextmanager
 from functools import cached_property
 from itertools import product
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 import psutil
 from threadpoolctl import threadpool_limits
 
+import wordshape
 from wordshape import Corpus, Recognizer, read_corpus
 from wordshape.audio import wav_bytes
-from wordshape.frontend.encoder import session
+from wordshape.parallel import limited_to
 from wordshape.synth import make_voices, vowel_corpus
 from wordshape.tables import write_csv
 
@@ -49,21 +50,22 @@ def in_turn(*timings, rounds=5):
 
 @contextmanager
 def one_core():
-    with threadpool_limits(1), patch.object(session, "free_cores", lambda: 1):
+    with threadpool_limits(1), limited_to(1):
         yield
 
 
 def command(*arguments):
     """A whole process's seconds, its peak memory in MB, and its output."""
-    start = time.perf_counter()
     # A child inherits its parent's peak, so a small parent stands between.
-    measure = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], check=True)\n"
-    measure += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    measure = "import resource as r, subprocess as s, sys, time; start = time.perf_counter()\n"
+    measure += "s.run(sys.argv[1:], check=True)\n"
+    measure += "print(time.perf_counter() - start, r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
     done = subprocess.run([sys.executable, "-S", "-c", measure, *map(str, arguments)], capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
-    *output, peak = done.stdout.splitlines()
-    return time.perf_counter() - start, int(peak) / (2**20 if sys.platform == "darwin" else 2**10), "\n".join(output)
+    *output, last = done.stdout.splitlines()
+    seconds, peak = last.split()
+    return float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10), "\n".join(output)
 
 
 @contextmanager
@@ -133,6 +135,7 @@ class Task:
     """40 words with 9 takes each, or the user's own manifests; and models trained on them."""
 
     def __init__(self, folder, train=None, test=None):
+        compileall.compile_dir(Path(wordshape.__file__).parent, quiet=1)  # as installing from a wheel does
         self.folder = folder
         train = read_corpus(train) if train else vowel_corpus(voices(3), 3, vocabulary(40))
         test = read_corpus(test) if test else vowel_corpus(voices(4, skip=3), 1, vocabulary(40))

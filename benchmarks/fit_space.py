@@ -24,6 +24,7 @@ from scipy.linalg import eigh
 from scipy.special import softmax
 
 from wordshape.arrays import unit
+from wordshape.classify.centres import cosine_centres
 from wordshape.classify.rows import sum_by_label
 from wordshape.frontend import power_spectrum, space
 from wordshape.frontend.encoder import Encoder
@@ -194,10 +195,7 @@ def fit_sketcher(bands, targets, places, rng):
 
 
 def centres(points, count, rng):
-    found = points[rng.choice(len(points), count, replace=False)]
-    for _ in range(12):
-        found = unit(sum_by_label(points, (points @ found.T).argmax(axis=1), count) + 1e-3 * found)
-    return found
+    return cosine_centres(points, points[rng.choice(len(points), count, replace=False)], 12)
 
 
 def gather(manifest, rng):

@@ -1,6 +1,5 @@
 """Recognising and training through each interface."""
 
-import asyncio
 import http.client
 import json
 import shutil
@@ -9,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from urllib.parse import quote
 
-import numpy as np
 from common import (
     PEERS,
     WORDSHAPE,
@@ -29,7 +27,7 @@ from websockets.sync.client import connect
 from wyoming.audio import AudioChunk, AudioStart, AudioStop
 from wyoming.client import AsyncTcpClient
 
-from wordshape import Listener, Recognizer
+from wordshape import Recognizer
 from wordshape.audio import RATE, wav_bytes
 from wordshape.studio.access import lasting_token
 
@@ -67,33 +65,25 @@ def stream_to(port, data):
         return list(socket)
 
 
+def beside_local_wake(task, timing, clips):
+    """Our seconds for one clip, and the peer's, which is quickest with BLAS on one thread."""
+    return in_turn(timing, one_core()(partial(each, task.local_wake.recognize, clips, 1)))
+
+
 def word(task):
-    """The peer has no server, so every interface is held to the peer's bare time in Python."""
-    ratio_header("One word")
-    samples, default, plain = task.samples[:100], Recognizer.load(task.model()), Recognizer.load(task.model("mfcc"))
-    phrases = [np.concatenate(samples[i : i + 4]) for i in range(10)]
-    files, stream = list(map(wav_bytes, samples)), np.concatenate([np.pad(one, (0, RATE // 2)) for one in samples])
-    recognize, peer = partial(default.recognize, rate=RATE), task.local_wake.recognize
-
-    def compare(work, ours, clips=samples):
-        ours, theirs = in_turn(ours, one_core()(partial(each, peer, clips, 1)))
+    ratio_header("One word, in other ways")
+    samples = task.samples[:100]
+    for work, recognizer in {
+        "`threads=1`": Recognizer.load(task.model(), threads=1),
+        "`--frontend mfcc`": Recognizer.load(task.model("mfcc")),
+    }.items():
+        timing = partial(each, partial(recognizer.recognize, rate=RATE), samples, 1)
+        ours, theirs = beside_local_wake(task, timing, samples)
         ratio(work, ours, "local-wake", theirs)
-
-    def whole(work):
-        return lambda: best_time(work, 1) / len(samples)
-
-    compare("Python", partial(each, recognize, samples, 1))
-    compare("Python, held to one core", one_core()(partial(each, recognize, samples, 1)))
-    compare("Python, `--frontend mfcc`", partial(each, partial(plain.recognize, rate=RATE), samples, 1))
-    compare("Python, a 4 s sound", partial(each, recognize, phrases, 1), clips=phrases)
+    both = partial(Recognizer.load(task.model()).recognize, rate=RATE), task.local_wake.recognize
     with ThreadPoolExecutor(4) as pool:
-        ours, theirs = in_turn(*(whole(lambda f=f: list(pool.map(f, samples))) for f in (recognize, peer)))
-        ratio("Python, both from four threads", ours, "local-wake", theirs)
-    compare("`Listener`, with the pause after it", whole(lambda: list(Listener(default).listen([stream]))))
-    with server("serve", task.model(), "--port", 0, "--wyoming-port", 0) as (_, ports), asyncio.Runner() as loop:
-        compare("HTTP", partial(each, partial(Client(ports["http"]).ok, "POST", "/recognize"), files, 1))
-        compare("WebSocket, with the pause", whole(partial(stream_to, ports["http"], wav_bytes(stream))))
-        compare("Wyoming", partial(each, lambda data: loop.run(transcribe(ports["tcp"], data)), files, 1))
+        ours, theirs = in_turn(*(partial(best_time, lambda f=f: list(pool.map(f, samples)), 1) for f in both))
+    ratio("Both called from four threads", ours / len(samples), "local-wake", theirs / len(samples))
 
 
 def commands(task):

@@ -1,4 +1,4 @@
-"""Long runs: many clients on loopback, ten hours through a pipe, and a quiet room in real time."""
+"""Long runs: many clients on loopback, five hours through a pipe, and a quiet room in real time."""
 
 import subprocess
 import tempfile
@@ -14,7 +14,7 @@ from interfaces import Client
 from wordshape import Recognizer
 from wordshape.audio import RATE, wav_bytes
 
-N_CLIENTS, N_REQUESTS = 32, 10_000
+N_CLIENTS, N_REQUESTS = 32, 5_000
 
 
 def megabytes(process):
@@ -43,7 +43,7 @@ def load(task):
                 )
                 right = 400 <= status < 500 if bad else reply == answers[number % 90]
                 outcomes["wrong" if not right else "refused" if bad else "right"] += 1
-                if (number + 1) % 2000 == 0:
+                if (number + 1) % 1000 == 0:
                     memory[number] = megabytes(process)
             return outcomes
 
@@ -55,7 +55,7 @@ def load(task):
         f"{N_CLIENTS} clients, {N_REQUESTS:,} requests, one in ten malformed",
         f"{outcomes['right']:,} the same as in Python, {outcomes['refused']:,} 4xx, {outcomes['wrong']} other; "
         f"{rate:.0f} a second; "
-        f"{', '.join(memory[key] for key in sorted(memory))} MB after each 2,000",
+        f"{', '.join(memory[key] for key in sorted(memory))} MB after each 1,000",
     )
 
 
@@ -71,9 +71,9 @@ def piped(task):
     ):
         process, memory, start = psutil.Process(child.pid), [], time.perf_counter()
         child.stdin.write(minute[:40] + b"\xff\xff\xff\xff")
-        for number in range(1, 601):
+        for number in range(1, 301):
             child.stdin.write(minute[44:])
-            if number % 120 == 0:
+            if number % 60 == 0:
                 memory.append(megabytes(process))
         seconds = time.perf_counter() - start
         time.sleep(1)
@@ -86,8 +86,8 @@ def piped(task):
         heard.seek(0)
         n_heard = len(heard.readlines())
     row(
-        "Ten hours through a pipe, a word every 6 s",
-        f"{seconds:.0f} s; {n_heard:,} of 6,000 words accepted; {', '.join(memory)} MB after each two hours",
+        "Five hours through a pipe, a word every 6 s",
+        f"{seconds:.0f} s; {n_heard:,} of 3,000 words accepted; {', '.join(memory)} MB after each hour",
     )
     row("A quiet room, piped in real time for 20 s", f"{100 * share:.1f}% of a core")
 

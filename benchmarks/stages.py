@@ -1,10 +1,8 @@
 """The papers' path, stage by stage and whole."""
 
 import json
-import re
 from functools import partial
 
-import numba
 import numpy as np
 import peers
 from common import (
@@ -13,26 +11,19 @@ from common import (
     best_time,
     command,
     each,
-    header,
     in_turn,
     one_core,
     ratio,
     ratio_header,
-    row,
     voices,
     write_corpus,
 )
 from joblib.externals.loky import get_reusable_executor
 from sklearn.pipeline import make_pipeline
 
-from wordshape import MFCC, RDSA, Recognizer, Structure, jit
-from wordshape.frontend import _kernels as frontend_kernels
+from wordshape import MFCC, RDSA, Structure
 from wordshape.frontend import find_utterance, mfcc
-from wordshape.frontend.encoder import Encoder
-from wordshape.frontend.excerpt import Excerpt
-from wordshape.hmm import _kernels as hmm_kernels
 from wordshape.structure import Recipe
-from wordshape.structure import _kernels as structure_kernels
 from wordshape.synth import vowel_corpus
 
 
@@ -82,63 +73,3 @@ def experiment(task):
         f"\nAccuracy: {figures['ours']:.1f}% in memory, "
         f"{json.loads(output)['accuracy']:.1f}% from files; the peers' {figures['theirs']:.1f}%."
     )
-
-
-def vector_share(kernel):
-    """Of a kernel's floating-point arithmetic instructions, the percentage that work on whole vectors."""
-    fresh = numba.njit(**jit._OPTIONS)(kernel.py_func)  # a kernel from the cache has no assembly to show
-    fresh.compile(kernel.signatures[0])
-    kinds = re.findall(
-        r"\bv?(?:add|sub|mul|div|max|sqrt|fn?m(?:add|sub)\d+)([ps])[sd]\b", fresh.inspect_asm(kernel.signatures[0])
-    )
-    return f"{100 * kinds.count('p') / len(kinds):.0f}%" if kinds else "not x86"
-
-
-def kernels(task):
-    """Arithmetic rates beside that of a large float32 matrix product, the most that one core has been seen to do."""
-    parts, encoder = Recognizer.load(task.model())._trained.model.parts, Encoder.open()
-    rng, utterance = np.random.default_rng(0), find_utterance(task.samples[0])
-    square, n_states = rng.standard_normal((1500, 1500), np.float32), len(parts.chains.entry)
-    points, scores = rng.standard_normal((40, 768), np.float32), rng.standard_normal((7, 40, n_states), np.float32)
-    power, frames = Excerpt.of(utterance).spectrum.power, utterance.frames()
-    events, n_frames = Recipe().events(frames), max(len(frames), 75)
-    n_steps = len(power) // 2
-    work = [
-        ("Encoder (int8)", lambda: encoder(power), 2 * n_steps * (7.71e6 + 8 * 384 * (n_steps + 44)), None),
-        ("State scores", lambda: parts.proposer.cosines(points), 2 * points.size * n_states, None),
-        ("Viterbi", lambda: parts.chains.totals(scores), 6 * scores.size, hmm_kernels.lattice),
-        (
-            "MFCC",
-            lambda: mfcc(utterance.samples),
-            len(utterance.spectrum) * (400 * 8 + 2.5 * 512 * 9 + 257 * 51),
-            frontend_kernels.window_frames,
-        ),
-        ("Events", lambda: Recipe().events(frames), 3 * n_frames * 25 * (13 * 3 + 6), hmm_kernels._log_densities),
-        ("Edges", lambda: Recipe().edges_between(events), 3900 * 15, structure_kernels.diagonal_edges),
-    ]
-    with one_core():
-        peak = 2 * 1500**3 / best_time(lambda: square @ square)
-        header(
-            f"Kernels, against a matrix product's {peak / 1e9:.0f} GFLOP/s",
-            "Kernel",
-            "Time",
-            "Gop/s",
-            "Of that",
-            "Vector instructions",
-        )
-        for name, run, operations, kernel in work:
-            seconds = each(lambda _, run=run: run(), range(100))
-            hmm_kernels._log_densities(
-                frames.T.copy(), events.means, events.variances, np.empty((len(frames), 25), np.float32)
-            )
-            hmm_kernels.lattice(
-                scores[0], parts.chains.moves, parts.chains.entry, np.empty((2, n_states + 2), np.float32)
-            )
-            share = vector_share(kernel) if kernel else "library"
-            row(
-                name,
-                f"{seconds * 1e6:.0f} µs",
-                f"{operations / seconds / 1e9:.0f}",
-                f"{100 * operations / seconds / peak:.0f}%",
-                share,
-            )

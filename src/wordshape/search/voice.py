@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wordshape.arrays import Floats, Ints, unit
-from wordshape.classify.rows import sum_by_label
+from wordshape.classify.centres import cosine_centres
 from wordshape.frontend.space import Space
 from wordshape.parallel import spread
 from wordshape.search.tuning import SearchTuning
@@ -91,9 +91,5 @@ def _speech(space: Space, points: Floats) -> Floats:
 
 
 def _centres(points: Floats, count: int) -> Floats:
-    """k-means by cosine, from points evenly spread in time."""
-    centres: Floats = points[np.linspace(0, len(points) - 1, count).astype(int)]
-    for _ in range(_ROUNDS):
-        nearest = np.concatenate([(block @ centres.T).argmax(axis=1) for block in _blocks(points)])
-        centres = unit(sum_by_label(points, nearest, count) + np.float32(1e-3) * centres)
-    return centres
+    """From points evenly spread in time."""
+    return cosine_centres(points, points[np.linspace(0, len(points) - 1, count).astype(int)], _ROUNDS)
