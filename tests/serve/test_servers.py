@@ -1,4 +1,5 @@
 import asyncio
+import io
 import json
 import os
 import select
@@ -17,11 +18,13 @@ from websockets.sync.client import connect
 from wyoming.asr import Transcribe, Transcript
 from wyoming.audio import AudioChunk, AudioStart, AudioStop
 from wyoming.client import AsyncTcpClient
+from wyoming.event import write_event
 from wyoming.info import Describe, Info
 
 from wordshape import Listener
 from wordshape.audio import wav_bytes
 from wordshape.serve import make_app, transport
+from wordshape.serve.events import Inbox
 from wordshape.synth import speak
 
 CLIP = wav_bytes(speak(WORDS[0], STRANGER))
@@ -228,6 +231,20 @@ def test_wyoming_describes_an_installed_model_with_a_language(server):
 )
 def test_wyoming_always_ends_with_a_transcript(server, events, text):
     assert Transcript.from_event(converse(server, events)).text == text
+
+
+@pytest.mark.parametrize("size", [1, 7, 5000, 10**6])
+def test_wyomings_events_do_not_depend_on_how_the_bytes_arrive(size):
+    events, sent = [one.event() for one in utterance(speak(WORDS[0], STRANGER)[:5000])], io.BytesIO()
+    for event in events:
+        write_event(event, sent)
+    data, inbox = sent.getvalue() + b"junk\n", Inbox()
+    assert [one for at in range(0, len(data), size) for one in inbox.add(data[at : at + size])] == [*events, None]
+
+
+def test_wyomings_first_line_has_a_limit():
+    inbox = Inbox()
+    assert [list(inbox.add(b" " * 40_000)) for _ in range(2)] == [[], [None]]
 
 
 @pytest.mark.parametrize("line", [b"junk\n", b"[]\n", b'{"type": "audio-chunk", "payload_length": 99999999999}\n'])

@@ -53,7 +53,7 @@ class Command:
     def __init__(
         self, recognizer: Recognizer, *, pause_s: float | None = None, since_s: float = 0, ignored: Collection[str] = ()
     ) -> None:
-        self._listener, self._blocks = Listener(recognizer, pause_s=pause_s, since_s=since_s), _Blocks()
+        self._listener = Listener(recognizer, pause_s=pause_s, since_s=since_s)
         self._since_s, self._deadline_s, self._ignored = since_s, since_s + PATIENCE_S, ignored
         self.over = False
         self.accepted: Result | None = None
@@ -62,10 +62,11 @@ class Command:
         """The sounds that ended in these samples, up to the first that is accepted."""
         results: list[Result] = []
         listener = self._listener
-        for block in self._blocks.cut(samples, last=last):
-            if not self.over:
-                results += self._take(listener.feed(block))
-                self.over |= listener.seconds > (self._since_s + MAX_CLIP_S if listener.sounding else self._deadline_s)
+        for found in () if self.over else listener.by_block(samples):
+            results += self._take(found)
+            self.over |= listener.seconds > (self._since_s + MAX_CLIP_S if listener.sounding else self._deadline_s)
+            if self.over:
+                break
         if last and not self.over:
             results += self._take(listener.finish())
         self.over |= last

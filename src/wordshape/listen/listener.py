@@ -1,5 +1,6 @@
 """Recognising the words in a stream."""
 
+from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
@@ -54,6 +55,10 @@ class Listener(StreamListener):
     def feed(self, chunk: ArrayLike) -> list[Result]:
         """The results for the sounds that ended in this chunk."""
         return self._recognize(self._segmenter.feed(chunk))
+
+    def by_block(self, chunk: ArrayLike) -> Iterator[list[Result]]:
+        """As `feed`, but it pauses after each 40 ms, with `seconds` and `sounding` as they are then."""
+        return map(self._recognize, self._segmenter.by_block(chunk))
 
     def finish(self) -> list[Result]:
         """End the stream, and give the result for a sound that was still going."""

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,7 @@ from wordshape.names import MAX_PAUSE_S, MAX_SOUND_S, MIN_PAUSE_S, PAUSE_S
 
 # Lengths are in frames of 10 ms.
 _BLOCK = 4  # analysed together, always the same ones, so that chunk sizes cannot change a sum's rounding
+_AT_ONCE = 32  # blocks of a long chunk, each of which still has a product of its own
 _NOISE_BLOCKS, _NOISE_BLOCK = 8, 20  # the noise is the least level in the last 1.6 s
 _NOISE_BIAS = 2.5  # from the least of a noise's levels to their mean
 _RISE_DB = 4.0
@@ -78,29 +79,38 @@ class Segmenter:
 
     def feed(self, chunk: ArrayLike) -> list[tuple[Floats, float, float]]:
         """The sounds that ended in this chunk."""
-        return self._take(self._converter.convert(chunk))
+        return [sound for sounds in self.by_block(chunk) for sound in sounds]
 
     def finish(self) -> list[tuple[Floats, float, float]]:
         """End the stream, and give the sound that was still going."""
-        sounds = self._take(self._converter.convert(np.empty(0), last=True))
+        sounds = [one for own in self._take(self._converter.convert(np.empty(0), last=True)) for one in own]
         return sounds if self._start is None else [*sounds, self._close(self._start, self._waiting)]
 
-    def _take(self, samples: Floats) -> list[tuple[Floats, float, float]]:
-        samples, sounds, at = np.concatenate([self._waiting, samples]), [], 0
-        reach = (_BLOCK - 1) * HOP + WINDOW
-        while at + reach <= len(samples):
-            bands = power_spectrum(samples[at : at + reach]).power @ mel_bank()
-            self._latest = samples[at : at + _BLOCK * HOP].copy()
-            self._kept.append(self._latest)
-            at += _BLOCK * HOP
-            for rise, power in zip(self._rises(bands).tolist(), bands.sum(axis=1).tolist(), strict=True):
-                self._step(rise, power)
-            if self._start is not None and self._frame - self._last_loud >= self._pause:
-                sounds.append(self._close(self._start, samples[:0]))
-            elif self._start is not None and self._frame - self._start >= self._longest:
-                sounds.append(self._split(self._start))
-        self._waiting = samples[at:].copy()
-        return sounds
+    def by_block(self, chunk: ArrayLike) -> Iterator[list[tuple[Floats, float, float]]]:
+        """As `feed`, but it pauses after each 40 ms, with `seconds` and `sounding` as they are then."""
+        return self._take(self._converter.convert(chunk))
+
+    def _take(self, samples: Floats) -> Iterator[list[tuple[Floats, float, float]]]:
+        samples, size, overlap = np.concatenate([self._waiting, samples]), _BLOCK * HOP, WINDOW - HOP
+        self._waiting = samples[:0]
+        while (n_blocks := min((len(samples) - overlap) // size, _AT_ONCE)) > 0:
+            power = power_spectrum(samples[: n_blocks * size + overlap]).power
+            bands = power.reshape(n_blocks, _BLOCK, -1) @ mel_bank()
+            rises = self._rises(bands.reshape(-1, N_BANDS)).reshape(n_blocks, _BLOCK)
+            for own_rises, powers in zip(rises.tolist(), bands.sum(axis=2).tolist(), strict=True):
+                self._latest, samples = samples[:size].copy(), samples[size:]
+                self._kept.append(self._latest)
+                for rise, level in zip(own_rises, powers, strict=True):
+                    self._step(rise, level)
+                yield self._ended()
+        self._waiting = samples.copy()
+
+    def _ended(self) -> list[tuple[Floats, float, float]]:
+        if self._start is not None and self._frame - self._last_loud >= self._pause:
+            return [self._close(self._start)]
+        if self._start is not None and self._frame - self._start >= self._longest:
+            return [self._split(self._start)]
+        return []
 
     def _rises(self, bands: Floats) -> Floats:
         levels = np.empty(len(bands), np.float32)
@@ -110,10 +120,10 @@ class Segmenter:
     def _step(self, rise: float, power: float) -> None:
         self._frame += 1
         self._recent.append(power)
-        self._peak = max(self._peak, min(self._recent[-5:]))  # a click does not last, and sets no peak
         del self._recent[:-_STEADY]
         loud = rise > _RISE_DB
         if self._start is not None:
+            self._peak = max(self._peak, min(self._recent[-5:]))  # a click does not last, and sets no peak
             # A background that comes on with the word, as after a noise gate opens, is too new for the noise floor.
             if self._frame - self._start >= _STEADY:
                 self._steady = min(self._steady, max(self._recent))
@@ -125,11 +135,11 @@ class Segmenter:
             if self._start is None:
                 self._start, self._peak, self._steady = self._frame - _LASTING, 0.0, math.inf
 
-    def _close(self, start: int, tail: Floats) -> tuple[Floats, float, float]:
+    def _close(self, start: int, *tail: Floats) -> tuple[Floats, float, float]:
         (earlier_first, earlier_stop), first = self._previous, self._lead_in(start)
         self._start, self._previous, self._run = None, (first, self._frame), 0
         opening = earlier_first if start - earlier_stop < _FOLLOWING else first
-        return self._samples_since(opening, tail), self._time_s(opening), self._time_s(first)
+        return self._samples_since(opening, *tail), self._time_s(opening), self._time_s(first)
 
     def _split(self, start: int) -> tuple[Floats, float, float]:
         """The first part of a sound that is still going. No sample of it is heard again."""

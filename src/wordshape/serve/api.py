@@ -17,7 +17,7 @@ from wordshape.names import MAX_CLIP_S
 from wordshape.recognizer import Recognizer
 from wordshape.serve import limits
 from wordshape.serve.guard import Guard
-from wordshape.serve.transport import read_clip, read_stream, reply_to_errors, talking, while_wanted
+from wordshape.serve.transport import read_stream, reply_to_errors, talking, with_clip
 
 _STREAMS = (
     "For a stream, open a WebSocket to /stream?rate=16000 and send 16-bit little-endian samples in binary messages. "
@@ -109,8 +109,7 @@ def make_app(recognizer: Recognizer, token: str | None = None) -> FastAPI:
     )
     async def recognize(request: Request, sensitivity: Sensitivity = None, channel: Channel = None) -> JSONResponse:
         """Say which word an audio file is. The body is the file, in any common format."""
-        samples = await read_clip(request, channel)
-        result = await while_wanted(request, partial(tuned(sensitivity).recognize, samples, RATE))
+        result = await with_clip(request, partial(tuned(sensitivity).recognize, rate=RATE), channel)
         return JSONResponse(result.to_json())
 
     @app.websocket("/stream")
@@ -124,7 +123,9 @@ def make_app(recognizer: Recognizer, token: str | None = None) -> FastAPI:
     ) -> None:
         async with talking(socket):
             chosen = tuned(sensitivity)
-            listener = Spotter(chosen, rate) if spot else Listener(chosen, rate, pause_s=pause)
+            listener = await asyncio.to_thread(
+                lambda: Spotter(chosen, rate) if spot else Listener(chosen, rate, pause_s=pause)
+            )
             async for chunk in read_stream(socket, rate, channels):
                 for result in await asyncio.to_thread(listener.feed, chunk):
                     await socket.send_json(result.to_json())

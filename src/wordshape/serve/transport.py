@@ -4,7 +4,6 @@ import asyncio
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from functools import partial
 from typing import TypeVar
 
 from fastapi import FastAPI, Request, WebSocket, WebSocketDisconnect
@@ -39,16 +38,23 @@ def reply_to_errors(app: FastAPI) -> None:
         app.add_exception_handler(kind, reply)
 
 
-async def read_clip(request: Request, channel: int | None = None) -> Floats:
-    """The samples of the audio file that is the body."""
+async def with_clip(request: Request, work: Callable[[Floats], Output], channel: int | None = None) -> Output:
+    """Decode the audio file that is the body, and do some work on its samples, both in one turn of a thread."""
     body, stop = await _read_body(request), threading.Event()
+
+    def decode_and_work() -> Output:
+        samples = load_audio(body, channel=channel, stop=stop)
+        if stop.is_set():
+            raise ClientDisconnect
+        return work(samples)
+
     try:
-        return await while_wanted(request, partial(load_audio, body, channel=channel, stop=stop))
+        return await _while_wanted(request, decode_and_work)
     finally:
         stop.set()
 
 
-async def while_wanted(request: Request, work: Callable[[], Output]) -> Output:
+async def _while_wanted(request: Request, work: Callable[[], Output]) -> Output:
     """Do the work in a thread, unless the client, whose body has been read, goes before its turn comes."""
     working, leaving = asyncio.ensure_future(asyncio.to_thread(work)), asyncio.ensure_future(request.receive())
     try:

@@ -17,7 +17,7 @@ from wordshape.audio import wav_bytes
 from wordshape.corpus.listing import OPENING_BYTES
 from wordshape.errors import InputError
 from wordshape.serve.guard import Guard
-from wordshape.serve.transport import read_clip, read_stream, reply_to_errors, talking
+from wordshape.serve.transport import read_stream, reply_to_errors, talking, with_clip
 from wordshape.studio import pictures
 from wordshape.studio.contents import Edit, checked
 from wordshape.studio.drops import Reading, documents, read_drop
@@ -140,8 +140,7 @@ def _add_teaching(app: FastAPI, library: Library) -> None:
     ) -> dict[str, Any]:
         """To the word of this id, or else of this name. A sound that is `whole` is never divided."""
         label = library.contents.word(word).name if word else checked(name, "word")
-        samples = await read_clip(request)
-        sounds, remarks = ([samples], []) if whole else await asyncio.to_thread(divide, samples, label)
+        sounds, remarks = await with_clip(request, lambda samples: ([samples], []) if whole else divide(samples, label))
         added = await asyncio.to_thread(library.add_takes, word, speaker, sounds, name=name)
         return vars(added) | {"remarks": remarks if added.takes else []}
 
@@ -193,7 +192,7 @@ def _add_recording(app: FastAPI, library: Library, trainer: Trainer) -> None:
 def _add_trying(app: FastAPI, library: Library, trainer: Trainer) -> None:
     @app.post("/api/try")
     async def try_file(request: Request, mode: Mode = Mode.WORD) -> list[dict[str, Any]]:
-        return await asyncio.to_thread(try_clip, library, trainer, mode, await read_clip(request))
+        return await with_clip(request, lambda samples: try_clip(library, trainer, mode, samples))
 
     @app.websocket("/api/listen")
     async def listen(socket: WebSocket, rate: int, mode: Mode = Mode.WORD) -> None:
