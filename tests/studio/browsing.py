@@ -1,15 +1,22 @@
 """A studio in this process, and Chromium to use it with. Set SCREENSHOTS to a folder to see every state."""
 
+import base64
 import os
 import threading
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import uvicorn
 from playwright.sync_api import expect
+from support import STRANGER, WORDS, write_wav
 
+from wordshape.audio import RATE, wav_bytes
 from wordshape.serve.runner import address_of, bind
 from wordshape.studio import make_app
+from wordshape.synth import speak
+
+FIRST, SECOND, THIRD, _ = WORDS
 
 expect.set_options(timeout=60_000)
 
@@ -120,3 +127,14 @@ def drop(page, target, *paths):
     data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
     for kind in ("dragEnter", "dragOver", "drop"):
         session.send("Input.dispatchDragEvent", {"type": kind, "data": data, **place})
+
+
+def say(page, samples, quiet_s=1.0):
+    page.wait_for_function("() => [...document.querySelectorAll('meter')].some((meter) => meter.hasAttribute('value'))")
+    samples = np.pad(samples, (RATE // 4, round(quiet_s * RATE)))
+    noisy = samples + np.random.default_rng(0).normal(0, 3e-4, len(samples))
+    page.evaluate("(sound) => say(sound)", base64.b64encode(wav_bytes(noisy)).decode())
+
+
+def recordings(folder, *names):
+    return [write_wav(folder / name, speak(FIRST, STRANGER, take)) for take, name in enumerate(names)]
