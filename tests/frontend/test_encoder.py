@@ -1,6 +1,8 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import huggingface_hub
 import numpy as np
@@ -9,7 +11,7 @@ import onnxruntime
 import pytest
 from support import STRANGER, require_encoder, run, write_wav
 
-from wordshape import Recognizer
+from wordshape import Recognizer, parallel
 from wordshape.errors import ModelError, SetupError
 from wordshape.frontend import power_spectrum
 from wordshape.frontend.encoder import Encoder, layout, session, source
@@ -58,6 +60,28 @@ def test_one_thread_and_several_hear_the_same():
     require_encoder()
     encoder, power = Encoder.open(), power_spectrum(speak("aiueo", STRANGER)).power
     np.testing.assert_allclose(next(spread(encoder, [power, power])), encoder(power), atol=1e-6)
+
+
+def test_a_caller_has_the_cores_to_itself_only_when_it_is_alone(monkeypatch):
+    encoder, power, counts = Encoder(source.SHA256), np.ones((10, 257), np.float32), []
+
+    def opened(encoder, threads):
+        def run(outputs, inputs):
+            counts.append(threads)
+            if len(counts) == 1:
+                with ThreadPoolExecutor(1) as other:
+                    other.submit(encoder, power).result()
+            return [np.ones((2, 5, 384), np.float32)]
+
+        return SimpleNamespace(run=run)
+
+    monkeypatch.setattr(session, "_open_session", opened)
+    monkeypatch.setattr(parallel, "_cores", lambda: 3)
+    encoder(power)
+    encoder(power)
+    with parallel.limited_to(2):
+        encoder(power)
+    assert counts == [3, 1, 3, 2]
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

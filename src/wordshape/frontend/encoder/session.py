@@ -28,6 +28,7 @@ _MOST_THREADS = 4  # a word's matrices are too small to share among more
 # A thread that sleeps between operators wakes too late for the next. One that spins for long starves other programs.
 _SPINNING = {"session.intra_op.spin_duration_us": "50", "session.force_spinning_stop": "1"}
 _opening = threading.Lock()
+_callers: set[int] = set()  # the threads that are running an encoder
 
 # Otherwise, importing onnxruntime stores a device identifier and starts a thread that reports to Microsoft.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -64,14 +65,20 @@ class Encoder:
         bands = power[: len(power) // 2 * 2] @ _mel_bank()
         bands *= np.float32(1) / (bands.max() + np.float32(1e-30))
         mels = np.log10(np.maximum(bands, 1e-8, out=bands), out=bands) / 4 + 1
-        states: Floats = self.session().run(None, {"mels": with_neighbours(mels)})[0]
+        _callers.add(caller := threading.get_ident())
+        try:
+            states: Floats = self.session().run(None, {"mels": with_neighbours(mels)})[0]
+        finally:
+            _callers.discard(caller)
         states /= np.sqrt(np.vecdot(states, states))[..., None]
         return states
 
     def session(self) -> Any:
         """onnxruntime's session for as many threads as this caller may use, opened on first use."""
+        # Several callers fill the cores already, and would only wait for each other's threads.
+        threads = 1 if len(_callers) > 1 else min(n_threads(), _MOST_THREADS)
         with _opening:
-            return _open_session(self, min(n_threads(), _MOST_THREADS))
+            return _open_session(self, threads)
 
 
 @cache
