@@ -19,7 +19,6 @@ from wordshape.audio import RATE
 from wordshape.frontend import find_utterance
 from wordshape.names import Frontend
 from wordshape.parallel import spread
-from wordshape.recognizer.hybrid.parts import Sound
 from wordshape.synth import make_voices, vowel_corpus
 from wordshape.synth.espeak import voices
 from wordshape.training import TUNINGS, SoundCache
@@ -172,9 +171,9 @@ def observe(frontend, draws):
         for clip in pair[1]:
             if clip not in sounds:
                 utterance = find_utterance(clip.load())
-                sounds[clip] = utterance and Sound(hybrid.front.hear(utterance), hybrid.recipe)
+                sounds[clip] = utterance and hybrid.front.hear(utterance)
             if sounds[clip]:
-                evidence = hybrid.parts.weigh(sounds[clip])
+                evidence = hybrid.parts.weigh(sounds[clip], hybrid.recipe)
                 best = int(hybrid.fuse(evidence).argmax())
                 known = "right" if clip.word == recognizer.words[best] else "wrong"
                 kind = clip.word if clip.word in KINDS else known if clip.word in recognizer.words else "stranger"

@@ -104,7 +104,9 @@ def test_structure_gains_weight_where_it_is_right_and_loses_it_where_it_is_wrong
     def weight(right):
         leads = [(-0.01, 2.0) if i % 3 else (-0.2, -2.0) for i in range(60)]
         leads = [{"mfcc": np.array([0, a]), "structure": np.array([0, b])} for a, b in leads]
-        trials = [Trial(None, int(right and i % 3 > 0), np.array([0, 1]), one, {}, 0) for i, one in enumerate(leads)]
+        trials = [
+            Trial(None, True, int(right and i % 3 > 0), np.array([0, 1]), one, {}, 0) for i, one in enumerate(leads)
+        ]
         return fit_weights(trials, tuning, by_speaker=True)["structure"]
 
     assert weight(right=False) < tuning.weights["structure"] < weight(right=True)

@@ -1,8 +1,9 @@
 """The hybrid's front end: stored settings that turn a clip or a stream into frames."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,9 +18,12 @@ from wordshape.frontend.space import Space, step_bands
 from wordshape.frontend.spectrum import STEP
 from wordshape.frontend.utterance import Utterance
 from wordshape.names import Frontend
+from wordshape.structure import Recipe
 
 Folder = str | os.PathLike[str] | None
+Made = TypeVar("Made")
 
+_LOUD_SHARE = 0.8  # the quantile of the speech's steps that are its loud ones
 # Each is where something begins to count, and where it counts in full.
 _NOISY_DB = (30, 15)  # the speech's rise over the noise
 _LOUD_DB = (-24, -12)  # a step's level, against the loud steps of the speech
@@ -30,7 +34,8 @@ _TALK = (0.0, 0.15)  # the lead of a step's best state of talk over its best sta
 class FrontEnd:
     """It gives frames of these kinds, as far as it has the parts for them:
 
-    - "encoder": the layers of Whisper's encoder;
+    - "encoder": the layers of Whisper's encoder, a group each;
+    - "layers": the same side by side, as one group;
     - "mfcc": cepstra, with one view for each warp;
     - "sketch": points of the shared space, guessed from the spectrum;
     - "shared": points of that space, from the encoder where there is one, and else as sketched.
@@ -65,7 +70,7 @@ class FrontEnd:
     @property
     def shapes(self) -> dict[str, tuple[int, int]]:
         """The number of groups in a frame of each kind, and their width."""
-        shapes = {"encoder": (len(LAYERS), WIDTH)} if self.encoder else {}
+        shapes = {"encoder": (len(LAYERS), WIDTH), "layers": (1, len(LAYERS) * WIDTH)} if self.encoder else {}
         shapes |= dict.fromkeys(("shared", "sketch"), (1, self.space.n_dims)) if self.space else {}
         return shapes | {"mfcc": (1, cepstral.WIDTH)}
 
@@ -77,22 +82,23 @@ class FrontEnd:
         """Some steps of a stretch of spectrum, as "shared" frames; shape (len(steps), n_dims)."""
         assert self.space
         if self.encoder:
-            return self.space.project(self.encoder(power)[:, steps])
+            return self.space.project(np.hstack(list(self.encoder(power)[:, steps])))
         return self.space.sketch(step_bands(power), steps)
 
 
 class Frames:
-    """An excerpt's frames of each kind, made when first asked for; shape (n_groups, n_views, n_steps, n_dims)."""
+    """An excerpt's frames of each kind, shape (n_groups, n_views, n_steps, n_dims), and what is measured of it.
+
+    Each is made when first asked for.
+    """
 
     def __init__(self, front: FrontEnd, excerpt: Excerpt, utterance: Utterance) -> None:
-        self.front, self.excerpt, self._utterance = front, excerpt, utterance
+        self.front, self._excerpt, self._utterance = front, excerpt, utterance
         self.noisiness = _noisiness(utterance)
-        self._made: dict[str, Floats] = {}
+        self._made: dict[object, Any] = {}
 
     def __getitem__(self, kind: str) -> Floats:
-        if kind not in self._made:
-            self._made[kind] = self._make(kind)
-        return self._made[kind]
+        return self._once(kind, lambda: self._make(kind))
 
     def plain(self, kind: str) -> Floats:
         """The unwarped view, shape (n_groups, n_steps, n_dims)."""
@@ -102,48 +108,71 @@ class Frames:
         """The warp of each view."""
         return np.array(self.front.cepstra.warps if kind == "mfcc" else [0], np.float32)
 
-    @cached_property
+    def edges(self, recipe: Recipe) -> Floats:
+        """The structure over the papers' MFCC, shape (n_edges,)."""
+        return self._once(recipe, lambda: recipe.edges(self._excerpt.speech.frames(0, recipe.delta_streams)).ravel())
+
+    @property
     def pitch(self) -> Floats:
-        return pitch_shape(self._utterance)
+        return self._once("pitch", lambda: pitch_shape(self._utterance))
 
-    @cached_property
-    def talk(self) -> tuple[Floats, float]:
-        """How surely each step is speech about as loud as the word; and the sum of that over the rest of the clip."""
-        space, excerpt = self.front.space, self.excerpt
-        assert space
-        power = step_bands(excerpt.spectrum.power).sum(axis=1)
-        level = np.quantile(power[excerpt.span[0] // STEP : excerpt.span[1] // STEP + 1], 0.8) + 1e-30
+    @property
+    def surroundings(self) -> "Surroundings":
+        return self._once("surroundings", self._surroundings)
 
-        def loudness(power: Floats) -> Floats:
-            return ramp(10 * np.log10(power / level + 1e-12), *_LOUD_DB)
+    def take_pitch_of(self, other: "Frames") -> None:
+        self._made["pitch"] = other.pitch
 
-        def speech(points: Floats) -> Floats:
-            talk, quiet = space.background(points)
-            return ramp(talk.max(axis=1) - quiet.max(axis=1), *_TALK)
+    def finish(self) -> None:
+        """Keep what has been made, and let go of the clip, which is larger than all of that."""
+        del self._excerpt, self._utterance
 
-        beyond = 0.0
-        for bands in (step_bands(part.power) for part in excerpt.rest):
-            if len(steps := np.flatnonzero(loud := loudness(bands.sum(axis=1)))):
-                beyond += float(loud[steps] @ speech(space.sketch(bands, steps)))
-        return loudness(power[excerpt.places // STEP]) * speech(self.plain("shared")[0]), beyond
-
-    def finish(self, *, tested: bool) -> None:
-        """Measure now all that training needs, and let go of the clip, which is larger than all of that."""
-        _ = [self[kind] for kind in self.front.shapes], tested and self.talk
-        del self.excerpt, self._utterance
+    def _once(self, key: object, make: Callable[[], Made]) -> Made:
+        if key not in self._made:
+            self._made[key] = make()
+        made: Made = self._made[key]
+        return made
 
     def _make(self, kind: str) -> Floats:
-        encoder, space, excerpt = self.front.encoder, self.front.space, self.excerpt
+        encoder, space, excerpt = self.front.encoder, self.front.space, self._excerpt
         power, steps = excerpt.spectrum.power, excerpt.places // STEP
         if kind == "mfcc":
             return self.front.cepstra(excerpt)[None]
         if kind == "encoder" and encoder:
             return encoder(power)[:, None, steps]
+        if kind == "layers" and encoder:
+            return np.hstack(list(encoder(power)[:, steps]))[None, None]
         if kind == "sketch" and space:
             return space.sketch(step_bands(power), steps)[None, None]
         if kind == "shared" and space:
-            return space.project(self.plain("encoder"))[None, None] if encoder else self["sketch"]
+            return space.project(self["layers"]) if encoder else self["sketch"]
         raise KeyError(kind)
+
+    def _surroundings(self) -> "Surroundings":
+        space, excerpt = self.front.space, self._excerpt
+        assert space
+        power = step_bands(excerpt.spectrum.power).sum(axis=1)
+        spoken = np.sort(power[excerpt.span[0] // STEP : excerpt.span[1] // STEP + 1])
+        level = spoken[round(_LOUD_SHARE * (len(spoken) - 1))] + 1e-30
+
+        def loudness(power: Floats) -> Floats:
+            return ramp(10 * np.log10(power / level + 1e-12), *_LOUD_DB)
+
+        beyond = 0.0
+        for bands in (step_bands(part.power) for part in excerpt.rest if len(part) >= STEP):
+            if len(steps := np.flatnonzero(loud := loudness(bands.sum(axis=1)))):
+                beyond += float(loud[steps] @ ramp(np.subtract(*space.closest(space.sketch(bands, steps))), *_TALK))
+        talk, quiet = space.closest(self.plain("shared")[0])
+        speech = loudness(power[excerpt.places // STEP]) * ramp(talk - quiet, *_TALK)
+        return Surroundings(np.maximum(talk, quiet), speech, beyond)
+
+
+class Surroundings(NamedTuple):
+    """What the background states make of an excerpt."""
+
+    closest: Floats  # (n_steps,): each step's best cosine with any of them
+    speech: Floats  # (n_steps,): how surely each step is speech about as loud as the word
+    beyond: float  # the sum of that over the rest of the clip
 
 
 def _noisiness(utterance: Utterance) -> float:

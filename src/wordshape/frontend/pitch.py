@@ -14,7 +14,8 @@ from wordshape.audio import RATE
 from wordshape.frontend.spectrum import HOP, WINDOW
 from wordshape.frontend.utterance import Utterance
 
-N_POINTS = 8
+_N_POINTS = 8
+WIDTH = _N_POINTS + 1
 
 _WINDOW, _N_FFT = 640, 2048  # long enough to part a low voice's harmonics
 _BINS = 8  # in a semitone
@@ -24,25 +25,28 @@ _MOST_CHANGE = 2 * _BINS  # from one frame to the next
 _MARGIN = 10  # frames on each side of the span, in which a voice may fade
 _VOICED = (0.6, 0.95)  # the likeness of two frames' harmonics, from where they begin to count to where they do in full
 _AUDIBLE_DB = (-35, -15)  # the same for their level
-_ONSET_SHARE, _ONSET = 0.25, 7  # of the voiced frames, and at most: a consonant bends the pitch that follows it
+_ONSET_SHARE, _ONSET = 0.2, 7  # of the voiced frames, and at most: a consonant bends the pitch that follows it
 _END = 0.95  # of the voiced frames; the last are unsteady
 _BY_CHANGE = 0.3  # of the whole time, for each semitone
+_SLOPE = 3.0  # for each semitone in a frame: a steep fall and a slow one have the same shape
 _FLAT = 1.0  # in semitones: a shape that moves less than this is not scaled up
 
 
 def pitch_shape(utterance: Utterance) -> Floats:
-    """The pitch at a few points of the voiced time, less its mean, and scaled to at most 1; shape (8,)."""
+    """The pitch at a few points of the voiced time, less its mean and scaled to at most 1; then its slope.
+
+    Shape (9,). Two tones are about 1 apart.
+    """
     changes, voicing = _changes(utterance)
     clock = np.cumsum(voicing + 1e-4)
     onset = min(_ONSET_SHARE * clock[-1], _ONSET)
-    pitch = np.interp(
-        np.linspace(onset, _END * clock[-1], 3 * N_POINTS), clock, np.cumsum(changes * np.minimum(2 * voicing, 1))
-    )
+    pitch = np.interp(np.linspace(onset, _END * clock[-1], 3 * _N_POINTS), clock, np.cumsum(changes * voicing))
+    slope = _SLOPE * (pitch[-1] - pitch[0]) / max(_END * clock[-1] - onset, 1)
     # Voices differ more in when they move than in how far, so the points lie closer where the pitch moves.
     clock = np.append(0, np.cumsum(1 / len(pitch) + _BY_CHANGE * np.abs(np.diff(pitch))))
-    shape = np.interp((np.arange(N_POINTS) + 0.5) / N_POINTS * clock[-1], clock, pitch)
-    scaled: Floats = (shape - shape.mean()) / np.sqrt(shape.var() + _FLAT**2)
-    return scaled.astype(np.float32)
+    shape = np.interp((np.arange(_N_POINTS) + 0.5) / _N_POINTS * clock[-1], clock, pitch)
+    scaled = (shape - shape.mean()) / np.sqrt((shape.var() + _FLAT**2) * _N_POINTS)
+    return np.append(scaled, slope).astype(np.float32)
 
 
 def _changes(utterance: Utterance) -> tuple[Floats, Floats]:

@@ -78,8 +78,8 @@ class Space:
         return int(self.talk.shape[1])
 
     def project(self, encoded: Floats) -> Floats:
-        """The encoder's frames, of shape (n_layers, n_steps, width), as points; shape (n_steps, n_dims)."""
-        return unit(self.projection(np.concatenate(list(encoded), axis=1)))
+        """The encoder's layers, side by side along the last axis, as points."""
+        return unit(self.projection(encoded))
 
     def sketch(self, bands: Floats, steps: Ints) -> Floats:
         """The points of some steps of `step_bands`; shape (len(steps), n_dims)."""
@@ -92,6 +92,11 @@ class Space:
         """Each point's cosines with the states of talk, and with those of quiet; each of shape (n_points, n_states)."""
         cosines = points @ self._states
         return cosines[:, : len(self.talk)], cosines[:, len(self.talk) :]
+
+    def closest(self, points: Floats) -> tuple[Floats, Floats]:
+        """Each point's best cosine with a state of talk, and with one of quiet."""
+        talk, quiet = self.background(points)
+        return talk.max(axis=1), quiet.max(axis=1)
 
     @cached_property
     def _states(self) -> Floats:

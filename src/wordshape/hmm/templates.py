@@ -26,18 +26,18 @@ class Templates:
     """A frame has one vector in each group, such as a layer of the encoder. Each group has its own whitening."""
 
     centre: Annotated[Floats, "groups dims"]
-    whitening: Annotated[Floats, "groups dims dims"]
-    states: Annotated[Shorts, "states groups dims"]  # each of a length that is its group's weight
+    whitening: Annotated[Floats, "groups dims axes"]
+    states: Annotated[Shorts, "states groups axes"]  # each of a length that is its group's weight
     softness: float
 
     def rows(self, states: slice | Ints) -> Floats:
-        """Some of the states, shape (n_states, n_groups * n_dims)."""
+        """Some of the states, shape (n_states, n_groups * n_axes)."""
         rows: Floats = self.states.reshape(len(self.states), -1)[states].astype(np.float32)
         rows *= 1 / UNIT
         return rows
 
     def cosines(self, points: Floats, states: slice | Ints = slice(None)) -> Floats:
-        """How well each point, of shape (..., n_groups * n_dims), matches each state; shape (..., n_states)."""
+        """How well each point, of shape (..., n_groups * n_axes), matches each state; shape (..., n_states)."""
         flat = points.reshape(-1, points.shape[-1]) * (1 / UNIT)
         rows = self.states.reshape(len(self.states), -1)[states]
         cosines, size = np.empty((len(flat), len(rows)), np.float32), _BLOCK_VALUES // flat.shape[1]
@@ -50,13 +50,13 @@ class Templates:
         return cosines.reshape(*points.shape[:-1], -1)
 
     def embed(self, frames: Floats) -> Floats:
-        """Frames (n_groups, n_views, n_steps, n_dims) as points (n_views, n_steps, n_groups * n_dims).
+        """Frames (n_groups, n_views, n_steps, n_dims) as points (n_views, n_steps, n_groups * n_axes).
 
         Softness leaves a frame near the centre short, so that its direction, which is mostly noise, counts for less.
         """
         n_groups, n_views, n_steps, n_dims = frames.shape
         points = (frames.reshape(n_groups, -1, n_dims) - self.centre[:, None]) @ self.whitening
         squares = np.vecdot(points, points)
-        squares += abs(self.softness) * squares.mean(axis=1, keepdims=True) + 1e-20
+        squares += abs(self.softness) * squares.sum(axis=1, keepdims=True) / squares.shape[1] + 1e-20
         points *= np.sqrt((1 + abs(self.softness)) / squares)[..., None]
         return points.transpose(1, 0, 2).reshape(n_views, n_steps, -1)

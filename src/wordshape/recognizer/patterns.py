@@ -63,10 +63,6 @@ class Patterns:
         return np.cumsum(self.sizes) - self.sizes
 
     @cached_property
-    def _rows(self) -> Floats:
-        return self.states.astype(np.float32)
-
-    @cached_property
     def _word_sketches(self) -> Floats:
         return for_kernel(self.sketches[: self.sizes[: self.n_words].sum()].T)
 
@@ -79,9 +75,13 @@ class Patterns:
 
     def scores(self, space: Space, points: Floats, models: Ints) -> Floats:
         """How much better than the background each state of some models explains each step."""
+        return self.scores_over(np.maximum(*space.closest(points)), points, models)
+
+    def scores_over(self, background: Floats, points: Floats, models: Ints) -> Floats:
+        """The same, given each step's best cosine with the background."""
         states = np.concatenate([np.arange(self.sizes[model]) + self._firsts[model] for model in models])
-        background = np.maximum(*(cosines.max(axis=1) for cosines in space.background(points)))
-        scores: Floats = points @ self._rows[states].T - self.spotting.background * background[:, None]
+        scores: Floats = points @ self.states[states].astype(np.float32).T
+        scores -= self.spotting.background * background[:, None]
         return scores
 
     def lingering(self, space: Space, points: Floats, model: int) -> int:
@@ -89,8 +89,8 @@ class Patterns:
 
         The best mean needs only the best step of the last state, but the word lasts as long as that state does.
         """
-        cosines = points @ self._rows[self._firsts[model] + self.sizes[model] - 1]
-        gains = cosines - np.maximum(space.background(points)[1].max(axis=1), _FADING * cosines[0])
+        cosines = points @ self.states[self._firsts[model] + self.sizes[model] - 1].astype(np.float32)
+        gains = cosines - np.maximum(space.closest(points)[1], _FADING * cosines[0])
         return int(np.cumsum(gains).argmax())
 
     def judge(self, model: int, match: Match) -> Find:

@@ -1,7 +1,6 @@
 """A take and its copies, as the front end hears them."""
 
 import hashlib
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,11 +8,10 @@ import numpy as np
 from wordshape.frontend import Utterance
 from wordshape.frontend.excerpt import Excerpt
 from wordshape.frontend.frontend import Frames, FrontEnd
-from wordshape.recognizer.hybrid.parts import Sound
 from wordshape.structure import Recipe
 from wordshape.training.augment import Variety
 
-N_PROBES = 2  # of a take's sounds, that may be tested on
+N_TESTS = 2  # of a take and its copies, that may be tested on
 STRUCTURE_COPIES = 2  # of each take, beside the take itself
 
 
@@ -21,8 +19,8 @@ class SoundCache:
     """Keeps the measurements of training clips, so that training again only processes the clips that are new."""
 
     def __init__(self) -> None:
-        self._old: dict[object, Sound] = {}
-        self._used: dict[object, Sound] = {}
+        self._old: dict[object, Frames] = {}
+        self._used: dict[object, Frames] = {}
 
     def __len__(self) -> int:
         return len(self._used)
@@ -31,11 +29,11 @@ class SoundCache:
         """Start a training. What the one before did not use is forgotten."""
         self._old, self._used = self._used or self._old, {}
 
-    def get(self, key: object) -> Sound | None:
+    def get(self, key: object) -> Frames | None:
         return self._used.get(key) or self._old.get(key)
 
-    def put(self, key: object, sound: Sound) -> None:
-        self._used[key] = sound
+    def put(self, key: object, frames: Frames) -> None:
+        self._used[key] = frames
 
 
 @dataclass(frozen=True)
@@ -45,24 +43,31 @@ class Copier:
     variety: Variety
     seed: int
     n_copies: int
+    kinds: tuple[str, ...]  # of frames
     cache: SoundCache | None
 
-    def sounds(self, utterance: Utterance) -> Iterator[Sound]:
+    def hear(self, utterance: Utterance) -> list[Frames]:
         """The take, then its copies. They depend on its samples and the seed, and not on its name or its place."""
         digest = int.from_bytes(hashlib.sha256(utterance.samples.data).digest()[:16])
-        original, pitch = Excerpt.of(utterance), None
+        original, heard = Excerpt.of(utterance), list[Frames]()
         unwarped = replace(self.front, cepstra=replace(self.front.cepstra, warps=(0.0,)))
         for number in range(self.n_copies + 1):
-            key = (digest, number, self.seed, self.recipe, self.variety, self.front.encoder)
-            sound = None if self.cache is None else self.cache.get(key)
-            if sound is None:
+            key = (digest, number, self.seed, self.recipe, self.variety, self.kinds, self.front.encoder)
+            frames = None if self.cache is None else self.cache.get(key)
+            if frames is None:
                 rng = np.random.default_rng([self.seed, number, digest])
                 excerpt = self.variety.copy(utterance, original.places, rng) if number else original
-                frames = Frames(self.front if number < N_PROBES else unwarped, excerpt, utterance)
-                sound = Sound(frames, self.recipe)
-                _ = number <= STRUCTURE_COPIES and sound.edges
-                frames.pitch = pitch = frames.pitch if pitch is None else pitch  # a copy has its take's
-                frames.finish(tested=number < N_PROBES)
+                frames = Frames(self.front if number < N_TESTS else unwarped, excerpt, utterance)
+                frames.take_pitch_of(heard[0] if heard else frames)
+                self._measure(frames, number)
             if self.cache is not None:
-                self.cache.put(key, sound)
-            yield sound
+                self.cache.put(key, frames)
+            heard.append(frames)
+        return heard
+
+    def _measure(self, frames: Frames, number: int) -> None:
+        """Make now all that training needs."""
+        for kind in self.kinds:
+            frames.plain(kind)
+        _ = number <= STRUCTURE_COPIES and frames.edges(self.recipe), number < N_TESTS and frames.surroundings
+        frames.finish()

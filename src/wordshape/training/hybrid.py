@@ -45,7 +45,8 @@ def fit_hybrid(
         notes.append(Note("skipped", text))
     if cache is not None:
         cache.begin()
-    copier = Copier(front, settings.recipe, tuning.variety, settings.seed, plan.n_copies, cache)
+    kinds = tuple(dict.fromkeys([*tuning.whitenings, "shared", "sketch"]))
+    copier = Copier(front, settings.recipe, tuning.variety, settings.seed, plan.n_copies, kinds, cache)
     summarise = partial(sum_word, copier, tuning, N_FOLDS + 1)
     counts = np.array([len(job[1]) for job in plan.jobs[: len(words)]])
     totals = Totals(front, settings, tuning, counts, plan.by_speaker, plan.typed)

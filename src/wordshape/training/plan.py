@@ -8,7 +8,7 @@ from statistics import median
 from wordshape.corpus import UNKNOWN, Clip, Corpus
 from wordshape.frontend.spectrum import STEP
 from wordshape.hmm.chains import MAX_STATES
-from wordshape.training.copies import N_PROBES
+from wordshape.training.copies import N_TESTS
 from wordshape.training.statistics import Take
 from wordshape.training.tuning import Tuning
 from wordshape.training.typed import synthetic_takes
@@ -40,14 +40,14 @@ def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], tun
     by_speaker = 2 * n_shared >= len(spoken.words) and all(clip.speaker for clip in spoken)
     speaker_folds = {name: 1 + number % N_FOLDS for number, name in enumerate(spoken.speakers)} if by_speaker else {}
     n_tested, n_structures = -(-tuning.n_trials // len(words)), max(2 * N_FOLDS, _STRUCTURE_BUDGET // len(words))
-    n_probes = N_PROBES if N_PROBES * len(spoken) <= tuning.n_trials else 1
+    n_tests = N_TESTS if N_TESTS * len(spoken) <= tuning.n_trials else 1
     models, synthetic = [], synthetic_takes(clips)
     for word in words:
         folds = {clip: speaker_folds.get(clip.speaker or "", 1 + i % N_FOLDS) for i, clip in enumerate(groups[word])}
         can_spare = len(set(folds.values())) > 1
         models.append(
             [
-                Take(clip, folds[clip] * can_spare, n_probes * (can_spare and i < n_tested), i < n_structures)
+                Take(clip, folds[clip] * can_spare, n_tests * (can_spare and i < n_tested), i < n_structures)
                 for i, clip in enumerate(_interleave(groups[word], folds))
             ]
             + [Take(clip, 0, 0, i < n_structures) for i, clip in enumerate(synthetic[word])]  # no test of anything

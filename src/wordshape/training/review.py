@@ -26,7 +26,7 @@ _TYPICAL = 2.0  # how far below its word's median a take is still like the rest
 def review(
     hybrid: Hybrid, words: tuple[str, ...], trials: list[Trial], alike: list[Pair], by_speaker: bool, notes: list[Note]
 ) -> Advice:
-    trials = [trial for trial in trials if trial.probe.original and trial.model < len(words)]
+    trials = [trial for trial in trials if trial.original and trial.model < len(words)]
     confused = [
         (trial, heard)
         for trial in trials
@@ -65,7 +65,7 @@ def alike_pairs(nearest: list[list[Likeness]], hybrid: Hybrid, likeness: float) 
 
 def stray_negatives(trials: list[Trial], words: tuple[str, ...]) -> dict[int, Note]:
     """The sounds to turn away that pass for a word as well as its own takes do, and are like no other such sound."""
-    originals, usual = [trial for trial in trials if trial.probe.original], defaultdict(list)
+    originals, usual = [trial for trial in trials if trial.original], defaultdict(list)
     for trial in originals:
         usual[trial.model].append(trial.log_odds)
     strays = {}
@@ -102,7 +102,7 @@ def _is_misfiled(hybrid: Hybrid, trial: Trial) -> bool:
 
 
 def _mislabelled(trial: Trial, heard: str) -> Note:
-    clip = trial.probe.take.clip
+    clip = trial.take.clip
     text = f'{clip.title} is labelled "{clip.word}" but sounds like "{heard}"'
     return Note(
         "mislabelled", text + (", and was left out." if clip.word == UNKNOWN else "."), (clip.word, heard), clip.name
@@ -115,7 +115,7 @@ def _odd_ones_out(trials: list[Trial]) -> Iterator[Note]:
     tried, missed = Counter(trial.model for trial in trials), Counter(trial.model for trial in unmatched)
     for trial in unmatched:
         if 2 * missed[trial.model] < tried[trial.model]:
-            clip = trial.probe.take.clip
+            clip = trial.take.clip
             yield Note(
                 "odd", f'{clip.title} does not sound like the other takes of "{clip.word}".', (clip.word,), clip.name
             )

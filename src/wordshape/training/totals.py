@@ -8,7 +8,7 @@ import numpy as np
 
 from wordshape.arrays import Floats, Ints
 from wordshape.classify import Ensemble
-from wordshape.frontend.frontend import FrontEnd
+from wordshape.frontend.frontend import Frames, FrontEnd
 from wordshape.hmm import Chains
 from wordshape.hmm.templates import Templates, word_chain
 from wordshape.recognizer.hybrid import Hybrid
@@ -16,7 +16,7 @@ from wordshape.recognizer.hybrid.parts import Parts
 from wordshape.recognizer.settings import Settings
 from wordshape.training.likeness import Likeness, nearest_words
 from wordshape.training.patterns import fit_patterns
-from wordshape.training.statistics import Probe, WordSums, smooth_means
+from wordshape.training.statistics import Take, WordSums, smooth_means
 from wordshape.training.tones import fit_tones
 from wordshape.training.tuning import Tuning
 
@@ -30,13 +30,13 @@ class Totals:
         self._front, self._settings, self._tuning = front, settings, tuning
         self._takes, self._by_speaker, self._typed = takes, by_speaker, typed
         self._words: list[WordSums] = []
-        self._scatters: dict[str, Floats] = {}
-        self.probes: list[tuple[int, Probe]] = []  # each with the index of its model
+        self._scatters: dict[tuple[str, int], Floats] = {}
+        self.tests: list[tuple[int, Take, list[Frames]]] = []  # each with the index of its model
 
     @property
     def folds(self) -> list[int]:
         """Those that can be held out."""
-        return sorted({probe.take.fold for _, probe in self.probes})
+        return sorted({take.fold for _, take, _ in self.tests})
 
     @cached_property
     def nearest(self) -> list[list[Likeness]]:
@@ -46,9 +46,9 @@ class Totals:
 
     def add(self, word: WordSums) -> None:
         """The words come first, and then the sounds to turn away, which have no say in the space."""
-        self.probes += [(len(self._words), probe) for probe in word.probes]
+        self.tests += [(len(self._words), *test) for test in word.tests]
         if len(self._words) < len(self._takes):
-            self._scatters = {kind: scatter + self._scatters.get(kind, 0) for kind, scatter in word.scatters.items()}
+            self._scatters |= {key: scatter + self._scatters.get(key, 0) for key, scatter in word.scatters.items()}
         word.scatters = {}
         self._words.append(word)
 
@@ -90,19 +90,21 @@ class Totals:
             means[states] = (total + 0.1 * means[states[:n_words]].mean(axis=0)) / (count + 0.1)
         spoken = np.concatenate(counts[:n_words])
         # The scatter was summed about the references, and these shifts move it to the means of the folds kept.
+        whitening = self._tuning.whitenings[kind]
         offsets = np.concatenate([np.tensordot(kept, word.kinds[kind].sums, 1) for word in words[:n_words]])
-        shifts = (offsets / np.sqrt(np.maximum(spoken, 1))[:, None, None]).transpose(1, 0, 2)
-        within = (np.tensordot(kept, self._scatters[kind], 1) - shifts.mT @ shifts) / spoken.sum()
+        shifts = whitening.reduced(offsets / np.sqrt(np.maximum(spoken, 1))[:, None])
+        scatter = sum(one for (own, fold), one in sorted(self._scatters.items()) if own == kind and kept[fold])
+        within = (scatter - shifts.T @ shifts) / spoken.sum()
         all_counts = np.pad(spoken, (0, len(means) - len(spoken)))
-        return self._tuning.whitenings[kind].templates(means, all_counts, within)
+        return whitening.templates(means, all_counts, within)
 
 
 def _sums(word: WordSums, kind: str, kept: Floats) -> tuple[Floats, Floats]:
     """The sum and the number of each state's frames, over the folds kept."""
     own, counts = word.kinds[kind], kept @ word.counts
-    return np.tensordot(kept, own.sums, 1) + counts[:, None, None] * own.reference, counts
+    return np.tensordot(kept, own.sums, 1) + counts[:, None] * own.reference, counts
 
 
 def _states(word: WordSums, kind: str, kept: Floats) -> Floats:
-    """The means of the word's own states, for frames of one group; shape (n_states, n_dims)."""
-    return smooth_means(*_sums(word, kind, kept))[1:-1, 0]
+    """The means of the word's own states, shape (n_states, n_dims)."""
+    return smooth_means(*_sums(word, kind, kept))[1:-1]

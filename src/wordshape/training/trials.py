@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 from functools import partial
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 from scipy.special import expit
 
 from wordshape.arrays import Floats, Ints, ramp
+from wordshape.frontend.frontend import Frames
 from wordshape.names import SENSITIVITY
 from wordshape.parallel import Progress, spread
 from wordshape.recognizer.hybrid.model import Hybrid, weighted
-from wordshape.training.statistics import Probe
+from wordshape.training.statistics import Take
 from wordshape.training.totals import Totals
 from wordshape.training.tuning import Caution, Tuning
 
@@ -24,7 +25,8 @@ _LEAST_CHANCE = 0.01  # keeps a mislabelled take from deciding
 class Trial:
     """A held-out sound, judged by parts that were fitted without its fold."""
 
-    probe: Probe
+    take: Take
+    original: bool  # and not a copy
     model: int  # that it belongs to: one of the words, or else a sound to turn away
     shortlist: Ints
     leads: dict[str, Floats]
@@ -48,19 +50,21 @@ def run_trials(totals: Totals, progress: Progress) -> list[Trial]:
     folds, trials = totals.folds, list[Trial]()
     for done, fold in enumerate(folds):
         progress("Testing", done, len(folds))
-        probes = [pair for pair in totals.probes if pair[1].take.fold == fold]
-        trials += spread(partial(_try, *totals.fit(without=fold)), probes, local=True)
+        tests = [test for test in totals.tests if test[1].fold == fold]
+        trials += chain.from_iterable(spread(partial(_try, *totals.fit(without=fold)), tests, local=True))
     progress("Testing", len(folds), len(folds))
     return trials
 
 
-def _try(hybrid: Hybrid, present: Ints, pair: tuple[int, Probe]) -> Trial:
-    model, probe = pair
-    evidence = hybrid.parts.weigh(probe.sound)
-    best = int(hybrid.fuse(evidence)[: hybrid.n_words].argmax())
-    cues = hybrid.cues(evidence, best)
-    odds = hybrid.calibration_of(best).log_odds(cues, hybrid.n_words)
-    return Trial(probe, model, present[evidence.shortlist], evidence.leads, cues, odds)
+def _try(hybrid: Hybrid, present: Ints, test: tuple[int, Take, list[Frames]]) -> list[Trial]:
+    (model, take, heard), trials = test, []
+    for frames in heard:
+        evidence = hybrid.parts.weigh(frames, hybrid.recipe)
+        best = int(hybrid.fuse(evidence)[: hybrid.n_words].argmax())
+        cues = hybrid.cues(evidence, best)
+        odds = hybrid.calibration_of(best).log_odds(cues, hybrid.n_words)
+        trials.append(Trial(take, frames is heard[0], model, present[evidence.shortlist], evidence.leads, cues, odds))
+    return trials
 
 
 def fit_weights(trials: list[Trial], tuning: Tuning, by_speaker: bool) -> dict[str, float]:
@@ -93,7 +97,7 @@ def fit_weights(trials: list[Trial], tuning: Tuning, by_speaker: bool) -> dict[s
 
 def fit_caution(trials: list[Trial], n_words: int, caution: Caution) -> dict[str, float]:
     """How to shift the confidence: down, as far as the vocabulary needs and its held-out speakers can afford."""
-    odds = [trial.log_odds for trial in trials if trial.probe.original and trial.model < n_words]
+    odds = [trial.log_odds for trial in trials if trial.original and trial.model < n_words]
     spare = np.quantile(odds, caution.lost) if odds else 0
     size = float(np.clip(spare, 0, caution.most * ramp(n_words, *caution.words)))
     return {"constant": -size, "noise": size * caution.in_noise}

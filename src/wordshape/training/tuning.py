@@ -71,27 +71,27 @@ def _calibration(slopes: dict[str, list[float]]) -> Calibration:
     return calibration.shifted({"constant": -_PRIOR_POWER * math.log(_EVEN_WORDS)})
 
 
-_CEPSTRAL, _SKETCHED = Whitening(softness=1.0), Whitening(shrinkage=0.2)
+_CEPSTRAL, _SKETCHED = Whitening(softness=1.0), Whitening(shrinkage=0.2, n_axes=192)
 
 TUNINGS = {
     Frontend.WHISPER: Tuning(
-        search=Search("encoder", steps_per_state=2.2, beam=0.1),
+        search=Search("layers", steps_per_state=2.2, beam=0.1),
         whitenings={
-            "encoder": Whitening((1 / 3, 2 / 3)),
+            "layers": Whitening(shrinkage=0.4, damping=0.6, from_talk=True),
             "shared": Whitening(),
             "sketch": _SKETCHED,
             "mfcc": _CEPSTRAL,
         },
         weights={
-            "encoder": 0.65,
+            "layers": 0.65,
             "shared": 0.2,
             "sketch": 0.1,
             "mfcc": 0.15,
             "contrast": 1,
             "structure": 0.001,
-            "pitch": 0.5,
+            "pitch": 0.2,
         },
-        leeway={"mfcc": 0.15, "structure": 0.003, "pitch": 0.5},
+        leeway={"mfcc": 0.15, "structure": 0.003, "pitch": 0.2},
         n_copies=4,
         alike=0.9,
         twins=0.8,
@@ -101,8 +101,8 @@ TUNINGS = {
     Frontend.MFCC: Tuning(
         search=Search("sketch", steps_per_state=1.6, beam=0.25, n_best=12),
         whitenings={"sketch": _SKETCHED, "mfcc": _CEPSTRAL},
-        weights={"sketch": 0.35, "mfcc": 0.7, "contrast": 0.5, "structure": 0.002, "pitch": 0.5},
-        leeway={"mfcc": 0.3, "structure": 0.003, "pitch": 0.5},
+        weights={"sketch": 0.35, "mfcc": 0.7, "contrast": 0.5, "structure": 0.002, "pitch": 0.2},
+        leeway={"mfcc": 0.3, "structure": 0.003, "pitch": 0.2},
         n_copies=8,
         alike=0.93,
         twins=0.88,

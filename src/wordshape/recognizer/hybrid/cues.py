@@ -7,7 +7,6 @@ import numpy as np
 from wordshape.arrays import Ints, ramp, running_means
 from wordshape.frontend.excerpt import MARGIN
 from wordshape.frontend.frontend import Frames
-from wordshape.frontend.space import Space
 from wordshape.recognizer.hybrid import _kernels
 from wordshape.recognizer.hybrid.parts import Evidence, Parts
 from wordshape.recognizer.patterns import Patterns
@@ -57,13 +56,13 @@ def vocabulary_cues(
 
 
 def background_cues(
-    space: Space, patterns: Patterns, frames: Frames, model: int, path: Ints, steps_per_state: float
+    patterns: Patterns, frames: Frames, model: int, path: Ints, steps_per_state: float
 ) -> dict[str, float]:
     """The match against all talk and noise, in the shared space."""
-    size, (talk, beyond) = int(patterns.sizes[model]), frames.talk
+    size, (closest, talk, beyond) = int(patterns.sizes[model]), frames.surroundings
     steps = np.linspace(0, len(talk) - 1, len(path)).round().astype(int)  # a huge vocabulary skips some
     inside = (path > 0) & (path <= size)
-    own = patterns.scores(space, frames.plain("shared")[0, steps], np.array([model]))
+    own = patterns.scores_over(closest[steps], frames.plain("shared")[0, steps], np.array([model]))
     along = own[inside, path[inside] - 1] if inside.any() else np.full(1, _UNMATCHED)
     # Each state's best step, among those that the path gave to it or to a neighbour.
     near = np.abs(path[:, None] - 1 - np.arange(size)) <= 1
@@ -73,6 +72,10 @@ def background_cues(
     return {
         "shared along": float(along.mean()),
         "shared worst stretch": float(running_means(along, _STRETCH).min()),
+        "background": float(closest[steps][inside].sum() / max(inside.sum(), 1)),
+        "shared first": float(covers[:2].mean()),
+        "shared last": float(covers[-2:].mean()),
+        "skipped": 1 - len(set(path[inside].tolist())) / size,
         "shared cover": float(covers.mean()),
         "shared worst third": float(running_means(covers, min(round(size / 3), _STRETCH)).min()),
         "shared ends": float(min(covers[:3].mean(), covers[-3:].mean())),

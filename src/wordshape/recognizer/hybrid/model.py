@@ -12,7 +12,7 @@ from wordshape.frontend import Utterance
 from wordshape.frontend.frontend import FrontEnd
 from wordshape.recognizer.hybrid.confidence import Calibration
 from wordshape.recognizer.hybrid.cues import background_cues, overall, vocabulary_cues
-from wordshape.recognizer.hybrid.parts import Evidence, Parts, Sound
+from wordshape.recognizer.hybrid.parts import Evidence, Parts
 from wordshape.recognizer.patterns import Patterns
 from wordshape.structure import Recipe
 
@@ -36,7 +36,7 @@ class Hybrid:
             self.parts.structure.n_features != self.recipe.n_edges
             or not self.n_words <= self.n_rivals <= len(self.parts.chains.sizes)
             or self.takes.min() < 1
-            or any(shapes.get(kind) != one.states.shape[1:] for kind, one in self.parts.templates.items())
+            or any(shapes.get(kind) != one.centre.shape for kind, one in self.parts.templates.items())
             or (patterns and (patterns.n_words, patterns.states.shape[1])) != (space and (self.n_words, space.n_dims))
         ):
             raise InputError("the parts do not fit the words and the front end")
@@ -50,7 +50,7 @@ class Hybrid:
         return [self._judge(self.weigh(utterance)) for utterance in utterances]
 
     def weigh(self, utterance: Utterance) -> Evidence:
-        return self.parts.weigh(Sound(self.front.hear(utterance), self.recipe))
+        return self.parts.weigh(self.front.hear(utterance), self.recipe)
 
     def fuse(self, evidence: Evidence) -> Floats:
         """Every model's score, with the shortlist re-ranked."""
@@ -67,10 +67,8 @@ class Hybrid:
     def cues(self, evidence: Evidence, word: int) -> dict[str, float]:
         path = self.parts.path(evidence, word)[0] - self.parts.chains.starts[word]
         cues = vocabulary_cues(self.parts, evidence, word, path, self.n_rivals, self.several_voices)
-        if self.front.space and self.patterns:
-            cues |= background_cues(
-                self.front.space, self.patterns, evidence.sound.frames, word, path, self.parts.search.steps_per_state
-            )
+        if self.patterns:
+            cues |= background_cues(self.patterns, evidence.frames, word, path, self.parts.search.steps_per_state)
             cues["match"] = overall(cues)
         return cues | {"few takes": int(self.takes[word]) ** -0.5}
 

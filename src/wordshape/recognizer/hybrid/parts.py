@@ -13,7 +13,6 @@ from wordshape.hmm.templates import Templates
 from wordshape.recognizer.hybrid.contrast import Contrast
 from wordshape.recognizer.hybrid.tones import Tones
 from wordshape.recognizer.hybrid.typed import Typed
-from wordshape.recognizer.papers import structure_of
 from wordshape.structure import Recipe
 
 
@@ -32,23 +31,9 @@ class Search:
             raise InputError("the search's settings are out of range")
 
 
-class Sound:
-    """A sound's frames, and its structure, which is made when first asked for."""
-
-    def __init__(self, frames: Frames, recipe: Recipe) -> None:
-        self.frames, self._recipe = frames, recipe
-        self._edges: Floats | None = None
-
-    @property
-    def edges(self) -> Floats:
-        if self._edges is None:
-            self._edges = structure_of(self._recipe, self.frames.excerpt.speech)
-        return self._edges
-
-
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    sound: Sound
+    frames: Frames
     scores: Floats  # (n_models,): the proposing models' mean cosine
     shortlist: Ints  # (n_best,), best first
     asked: dict[str, Floats]  # (n_best,): the scores of each part that was asked
@@ -86,29 +71,31 @@ class Parts:
     def proposer(self) -> Templates:
         return self.templates[self.search.proposer]
 
-    def weigh(self, sound: Sound) -> Evidence:
+    def weigh(self, frames: Frames, recipe: Recipe) -> Evidence:
         """Score every model; then, if several are close to the best, ask the other parts about those."""
-        search, frames = self.search, sound.frames
+        search = self.search
         points = self.proposer.embed(frames[search.proposer])
         points = points[:, :: self.chains.stride(len(points) * points.shape[1])]
         cosines = self.proposer.cosines(points)
         scores, views = self._search(self.chains, cosines, frames.warps(search.proposer))
         starts = self.typed.head_starts(len(scores)) if self.typed else np.zeros_like(scores)
-        scores += starts
+        scores = spoken = scores + starts
+        if self.tones and self.tones.everywhere:
+            scores = spoken + self.tones.everywhere * self.tones.scores(frames.pitch, np.arange(len(scores)))
         shortlist = np.argsort(-scores, kind="stable")[: search.n_best]
         beam = search.beam + search.contrast.widening(cosines.shape[1])
         shortlist = shortlist[scores[shortlist] >= scores[shortlist[0]] - beam]
-        evidence = Evidence(sound, scores, shortlist, {search.proposer: scores[shortlist]}, points, cosines, views)
+        evidence = Evidence(frames, scores, shortlist, {search.proposer: spoken[shortlist]}, points, cosines, views)
         if len(shortlist) > 1:
             (chains, states), asked = self.chains.select(shortlist), evidence.asked
             for kind, one in self.templates.items():
                 if kind != search.proposer:
                     own = one.cosines(one.embed(frames[kind]), states)
                     asked[kind] = self._search(chains, own, frames.warps(kind))[0] + starts[shortlist]
-            asked["structure"] = self.structure.scores(sound.edges[None])[0, shortlist]
+            asked["structure"] = self.structure.scores(frames.edges(recipe)[None])[0, shortlist]
             if search.contrast.widening(cosines.shape[1] + 1):
                 paths = [self.path(evidence, model) for model in shortlist]
-                asked["contrast"] = search.contrast(self.proposer, paths, scores[shortlist])
+                asked["contrast"] = search.contrast(self.proposer, paths, spoken[shortlist])
             if self.tones:
                 asked["pitch"] = self.tones.scores(frames.pitch, shortlist)
         return evidence

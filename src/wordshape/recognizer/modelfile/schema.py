@@ -43,7 +43,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Hybrid": (Hybrid, "front recipe parts patterns takes n_rivals several_voices weights sharpness calibration"),
     "Parts": (Parts, "search chains templates structure tones typed"),
     "Typed": (Typed, "words head_start calibration"),
-    "Tones": (Tones, "shapes twins"),
+    "Tones": (Tones, "shapes twins everywhere"),
     "Search": (Search, "proposer steps_per_state beam n_best warp_cost warp_sharpness contrast"),
     "Contrast": (Contrast, "least_steps beam gain"),
     "Chains": (Chains, "sizes moves entry leave"),
