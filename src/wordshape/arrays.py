@@ -29,7 +29,7 @@ def unit(vectors: Floats) -> Floats:
 
 def ramp(values: ArrayLike, zero: float, one: float) -> Floats:
     """0 at `zero` and beyond it, 1 at `one` and beyond it, and a straight line between."""
-    shares: Floats = np.clip(np.subtract(values, zero) / (one - zero), 0, 1)
+    shares: Floats = np.minimum(np.maximum(np.subtract(values, zero) / (one - zero), 0), 1)  # np.clip is slow
     return shares
 
 
@@ -37,3 +37,10 @@ def running_means(values: Floats, length: int) -> Floats:
     """The mean of every `length` values in a row, or of all of them if there are fewer."""
     length = min(length, len(values))
     return np.convolve(values, np.ones(length), "valid") / length
+
+
+def padded(values: Floats, start: int, stop: int) -> Floats:
+    """A copy of the rows from `start` to `stop`, with zeros for those that lie before the first or after the last."""
+    rows, within = np.zeros((stop - start, *values.shape[1:]), np.float32), values[max(start, 0) : stop]
+    rows[max(-start, 0) :][: len(within)] = within
+    return rows

@@ -6,7 +6,7 @@ from support import STRANGER, stream_of
 
 from wordshape.frontend import find_utterance, power_spectrum
 from wordshape.frontend.frontend import FrontEnd
-from wordshape.frontend.pitch import pitch_shape
+from wordshape.frontend.pitch import pitch_shape, voiced_part
 from wordshape.frontend.space import patches, step_bands
 from wordshape.frontend.stream import FrameStream
 from wordshape.names import Frontend
@@ -35,7 +35,9 @@ def test_a_pitch_shape_follows_the_pitch_and_not_its_height():
     def shape(hz, semitones):
         phase = 2 * np.pi * np.cumsum(hz * 2 ** (np.linspace(0, semitones, 6400) / 12)) / 16000
         buzz = sum(np.sin(k * phase) / k for k in range(1, 12))
-        return pitch_shape(find_utterance(np.pad(buzz, 3000) + np.random.default_rng(0).normal(0, 0.003, 12400)))
+        return pitch_shape(
+            voiced_part(find_utterance(np.pad(buzz, 3000) + np.random.default_rng(0).normal(0, 0.003, 12400)))
+        )
 
     assert_allclose(shape(130, 6), shape(280, 6), atol=0.2)
     assert np.all(np.diff(shape(100, 6)) > 0.1) and np.all(np.diff(shape(280, -6)) < -0.1)

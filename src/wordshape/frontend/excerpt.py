@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordshape.arrays import Ints
+from wordshape.arrays import Ints, padded
 from wordshape.frontend.spectrum import STEP, Spectrum
 from wordshape.frontend.utterance import Utterance
 
@@ -25,12 +25,7 @@ class Excerpt:
         spectrum, edge = utterance.spectrum, CONTEXT - STEP * MARGIN
         before, after = (max(min(reach, room - edge), 0) for room in (utterance.first, len(spectrum) - utterance.stop))
         first, stop = utterance.first - before - CONTEXT, utterance.stop + after + CONTEXT
-        power, energy = (
-            np.zeros((stop - first, spectrum.power.shape[1]), np.float32),
-            np.zeros(stop - first, np.float32),
-        )
-        heard, at = spectrum[max(first, 0) : stop], max(-first, 0)
-        power[at : at + len(heard)], energy[at : at + len(heard)] = heard.power, heard.energy
+        power, energy = padded(spectrum.power, first, stop), padded(spectrum.energy, first, stop)
         span, places = (utterance.first - first, utterance.stop - first), np.arange(edge, stop - first - edge, STEP)
         return cls(Spectrum(power, energy), span, places, (spectrum[: max(first + edge, 0)], spectrum[stop - edge :]))
 

@@ -11,9 +11,10 @@ from wordshape.arrays import Floats, Ints, ramp
 from wordshape.errors import InputError
 from wordshape.frontend import cepstral
 from wordshape.frontend.cepstral import Cepstra
+from wordshape.frontend.cleaning import cleaned, steady_noise
 from wordshape.frontend.encoder import LAYERS, NAME, WIDTH, Encoder
 from wordshape.frontend.excerpt import Excerpt
-from wordshape.frontend.pitch import pitch_shape
+from wordshape.frontend.pitch import pitch_shape, voiced_part
 from wordshape.frontend.space import Space, step_bands
 from wordshape.frontend.spectrum import STEP
 from wordshape.frontend.utterance import Utterance
@@ -26,6 +27,7 @@ Made = TypeVar("Made")
 _LOUD_SHARE = 0.8  # the quantile of the speech's steps that are its loud ones
 # Each is where something begins to count, and where it counts in full.
 _NOISY_DB = (30, 15)  # the speech's rise over the noise
+_CLEANED = (0.15, 0.5)  # that noisiness
 _LOUD_DB = (-24, -12)  # a step's level, against the loud steps of the speech
 _TALK = (0.0, 0.15)  # the lead of a step's best state of talk over its best state of quiet
 
@@ -45,6 +47,7 @@ class FrontEnd:
     encoder: Encoder | None
     space: Space | None
     reach: int = 14  # frames added to each side of the span in loud noise, which hides more of a word
+    cleaning: float = 0.5  # the share of the frames that comes from a cleaned spectrum, in such noise
 
     def __post_init__(self) -> None:
         if self.space and len(self.space.projection.weights) != len(LAYERS) * WIDTH:
@@ -76,7 +79,9 @@ class FrontEnd:
 
     def hear(self, utterance: Utterance) -> "Frames":
         tight = utterance.tightened()
-        return Frames(self, Excerpt.of(tight, round(self.reach * _noisiness(tight))), tight)
+        noisiness = _noisiness(tight)
+        noise = steady_noise(tight) if self.cleaning and noisiness > _CLEANED[0] else None
+        return Frames(self, Excerpt.of(tight, round(self.reach * noisiness)), tight, noise)
 
     def points(self, power: Floats, steps: Ints) -> Floats:
         """Some steps of a stretch of spectrum, as "shared" frames; shape (len(steps), n_dims)."""
@@ -92,9 +97,9 @@ class Frames:
     Each is made when first asked for.
     """
 
-    def __init__(self, front: FrontEnd, excerpt: Excerpt, utterance: Utterance) -> None:
-        self.front, self._excerpt, self._utterance = front, excerpt, utterance
-        self.noisiness = _noisiness(utterance)
+    def __init__(self, front: FrontEnd, excerpt: Excerpt, utterance: Utterance, noise: Floats | None = None) -> None:
+        self.front, self._excerpt, self._voiced = front, excerpt, voiced_part(utterance)
+        self.noisiness, self._noise = _noisiness(utterance), noise
         self._made: dict[object, Any] = {}
 
     def __getitem__(self, kind: str) -> Floats:
@@ -114,18 +119,15 @@ class Frames:
 
     @property
     def pitch(self) -> Floats:
-        return self._once("pitch", lambda: pitch_shape(self._utterance))
+        return self._once("pitch", lambda: pitch_shape(self._voiced))
 
     @property
     def surroundings(self) -> "Surroundings":
         return self._once("surroundings", self._surroundings)
 
-    def take_pitch_of(self, other: "Frames") -> None:
-        self._made["pitch"] = other.pitch
-
     def finish(self) -> None:
-        """Keep what has been made, and let go of the clip, which is larger than all of that."""
-        del self._excerpt, self._utterance
+        """Keep what has been made, and let go of the spectrum, which is larger than all of that."""
+        del self._excerpt
 
     def _once(self, key: object, make: Callable[[], Made]) -> Made:
         if key not in self._made:
@@ -141,12 +143,20 @@ class Frames:
         if kind == "encoder" and encoder:
             return encoder(power)[:, None, steps]
         if kind == "layers" and encoder:
-            return np.hstack(list(encoder(power)[:, steps]))[None, None]
+            return self._both_ways(lambda power: np.hstack(list(encoder(power)[:, steps])))[None, None]
         if kind == "sketch" and space:
             return space.sketch(step_bands(power), steps)[None, None]
         if kind == "shared" and space:
             return space.project(self["layers"]) if encoder else self["sketch"]
         raise KeyError(kind)
+
+    def _both_ways(self, make: Callable[[Floats], Floats]) -> Floats:
+        """Frames of the spectrum as it is, mixed in noise with those of the cleaned one."""
+        frames = make(power := self._excerpt.spectrum.power)
+        if self._noise is not None:
+            share = self.front.cleaning * float(ramp(self.noisiness, *_CLEANED))
+            frames += share * (make(cleaned(power, self._noise)) - frames)
+        return frames
 
     def _surroundings(self) -> "Surroundings":
         space, excerpt = self.front.space, self._excerpt

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from wordshape.arrays import Floats, ramp, unit
+from wordshape.arrays import Floats, padded, ramp, unit
 from wordshape.audio import RATE
 from wordshape.frontend.spectrum import HOP, WINDOW
 from wordshape.frontend.utterance import Utterance
@@ -32,12 +32,18 @@ _SLOPE = 3.0  # for each semitone in a frame: a steep fall and a slow one have t
 _FLAT = 1.0  # in semitones: a shape that moves less than this is not scaled up
 
 
-def pitch_shape(utterance: Utterance) -> Floats:
+def voiced_part(utterance: Utterance) -> Floats:
+    """All the samples that an utterance's pitch depends on."""
+    first, stop = max(utterance.first - _MARGIN, 0), min(utterance.stop + _MARGIN, len(utterance.spectrum))
+    return padded(utterance.samples, first * HOP - (_WINDOW - WINDOW) // 2, stop * HOP + (_WINDOW + WINDOW) // 2)
+
+
+def pitch_shape(samples: Floats) -> Floats:
     """The pitch at a few points of the voiced time, less its mean and scaled to at most 1; then its slope.
 
     Shape (9,). Two tones are about 1 apart.
     """
-    changes, voicing = _changes(utterance)
+    changes, voicing = _changes(samples)
     clock = np.cumsum(voicing + 1e-4)
     onset = min(_ONSET_SHARE * clock[-1], _ONSET)
     pitch = np.interp(np.linspace(onset, _END * clock[-1], 3 * _N_POINTS), clock, np.cumsum(changes * voicing))
@@ -49,11 +55,9 @@ def pitch_shape(utterance: Utterance) -> Floats:
     return np.append(scaled, slope).astype(np.float32)
 
 
-def _changes(utterance: Utterance) -> tuple[Floats, Floats]:
+def _changes(samples: Floats) -> tuple[Floats, Floats]:
     """From each frame to the next: the change in semitones, and how surely both are voiced."""
-    frames = np.arange(max(utterance.first - _MARGIN, 0), min(utterance.stop + _MARGIN, len(utterance.spectrum)) + 1)
-    padded = np.pad(utterance.samples, ((_WINDOW - WINDOW) // 2, _WINDOW))
-    windowed = sliding_window_view(padded, _WINDOW)[frames * HOP] * np.hanning(_WINDOW).astype(np.float32)
+    windowed = sliding_window_view(samples, _WINDOW)[::HOP] * np.hanning(_WINDOW).astype(np.float32)
     sample, harmonics = _filters()
     sizes = np.abs(np.fft.rfft(windowed, _N_FFT)[:, : len(sample)])
     energy, combs = np.square(sizes @ sample).sum(axis=1), unit(np.sqrt(sizes) @ harmonics)

@@ -86,7 +86,7 @@ class PaperModel:
 
 def encoder_front(folder: Folder) -> FrontEnd:
     """The front end for structures over the encoder. Its margins are fixed, since they move every event."""
-    return replace(FrontEnd.named(Frontend.WHISPER, folder), reach=0)
+    return replace(FrontEnd.named(Frontend.WHISPER, folder), reach=0, cleaning=0)
 
 
 def structure_of(recipe: Recipe, utterance: Utterance, front: FrontEnd | None = None) -> Floats:

@@ -20,9 +20,9 @@ class Variety:
     warp: float = 0.1
     tempo: float = 0.15  # in log units
     colour_db: float = 4.0
-    echo_share: float = 0.4  # of the copies
-    noise_share: float = 0.6
-    snr_db: tuple[float, float] = (3, 25)
+    echo_share: float = 0.6  # of the copies
+    noise_share: float = 0.8
+    snr_db: tuple[float, float] = (0, 20)
 
     def copy(self, utterance: Utterance, places: Ints, rng: np.random.Generator) -> Excerpt:
         """A random copy, whose steps stand for the original's steps at `places`."""

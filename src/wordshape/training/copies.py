@@ -58,7 +58,6 @@ class Copier:
                 rng = np.random.default_rng([self.seed, number, digest])
                 excerpt = self.variety.copy(utterance, original.places, rng) if number else original
                 frames = Frames(self.front if number < N_TESTS else unwarped, excerpt, utterance)
-                frames.take_pitch_of(heard[0] if heard else frames)
                 self._measure(frames, number)
             if self.cache is not None:
                 self.cache.put(key, frames)

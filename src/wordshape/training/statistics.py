@@ -10,6 +10,7 @@ from wordshape.arrays import Floats, Ints, unit
 from wordshape.classify.rows import sum_by_label
 from wordshape.corpus import Clip
 from wordshape.errors import AudioError
+from wordshape.frontend import Utterance
 from wordshape.frontend.excerpt import MARGIN
 from wordshape.frontend.frontend import Frames
 from wordshape.hmm.templates import word_chain
@@ -29,6 +30,12 @@ class Take:
     n_tests: int  # how many of the take and its copies are kept to test on
     for_structure: bool
 
+    def speech(self) -> Utterance:
+        utterance = find_take(self.clip)
+        if utterance is None:
+            raise AudioError(f"{self.clip.title} changed during training.")
+        return utterance.tightened()
+
 
 @dataclass
 class FrameSums:
@@ -44,15 +51,14 @@ class WordSums:
     kinds: dict[str, FrameSums] = field(default_factory=dict)
     scatters: dict[tuple[str, int], Floats] = field(default_factory=dict)  # of the offsets, by kind and fold
     edges: list[tuple[int, Floats]] = field(default_factory=list)  # each with its fold
-    pitches: list[tuple[int, Floats]] = field(default_factory=list)  # likewise
+    sample: list[Take] = field(default_factory=list)  # the takes that gave those
     tests: list[tuple[Take, list[Frames]]] = field(default_factory=list)  # the take itself, and then any copy
 
 
 def sum_word(copier: Copier, tuning: Tuning, n_folds: int, job: tuple[int, Sequence[Take]]) -> WordSums:
     (n_states, takes), proposer = job, tuning.search.proposer
-    # The take itself counts for a third, however many copies there are.
-    weights = np.array([max(copier.n_copies / 2, 1)] + [1] * copier.n_copies, np.float32)
-    weights /= weights.sum()
+    weights = np.array([tuning.own_share] + [(1 - tuning.own_share) / max(copier.n_copies, 1)] * copier.n_copies)
+    weights = (weights / weights.sum()).astype(np.float32)
     word = WordSums(np.zeros((n_folds, n_states + 2), np.float32))
     heard = (_hear(copier, take, word) for take in takes)
     first = list(islice(heard, _FIRST_TAKES))
@@ -75,15 +81,12 @@ def sum_word(copier: Copier, tuning: Tuning, n_folds: int, job: tuple[int, Seque
 
 def _hear(copier: Copier, take: Take, word: WordSums) -> dict[str, Floats]:
     """The frames of each kind, shape (1 + n_copies, n_steps, n_dims). What needs no alignment goes to `word`."""
-    utterance = find_take(take.clip)
-    if utterance is None:
-        raise AudioError(f"{take.clip.title} changed during training.")
-    alone = copier.hear(tight := utterance.tightened())
+    alone = copier.hear(tight := take.speech())
     among_neighbours = in_context(take.clip, tight)
     running = copier.hear(among_neighbours) if among_neighbours else alone
     if take.for_structure:
         word.edges += [(take.fold, frames.edges(copier.recipe)) for frames in alone[: STRUCTURE_COPIES + 1]]
-        word.pitches.append((take.fold, alone[0].pitch))
+        word.sample.append(take)
     if take.n_tests:
         word.tests.append((take, alone[: take.n_tests]))
     return {

@@ -9,15 +9,18 @@ import numpy as np
 from wordshape.arrays import Floats, Ints
 from wordshape.classify import Ensemble
 from wordshape.frontend.frontend import Frames, FrontEnd
+from wordshape.frontend.pitch import pitch_shape, voiced_part
 from wordshape.hmm import Chains
 from wordshape.hmm.templates import Templates, word_chain
+from wordshape.parallel import spread
 from wordshape.recognizer.hybrid import Hybrid
 from wordshape.recognizer.hybrid.parts import Parts
+from wordshape.recognizer.hybrid.tones import Tones
 from wordshape.recognizer.settings import Settings
 from wordshape.training.likeness import Likeness, nearest_words
 from wordshape.training.patterns import fit_patterns
 from wordshape.training.statistics import Take, WordSums, smooth_means
-from wordshape.training.tones import fit_tones
+from wordshape.training.tones import fit_tones, near_twins
 from wordshape.training.tuning import Tuning
 
 _fit_structure = partial(Ensemble.fit, n_classifiers=6, n_edges=500, shrinkage=0.5, n_components=128)
@@ -60,13 +63,12 @@ class Totals:
         words = [self._words[index] for index in present]
         rows = [(label, edges) for label, word in enumerate(words) for fold, edges in word.edges if fold != without]
         labels, edges = zip(*rows, strict=True)
-        pitches = [np.stack([shape for fold, shape in word.pitches if fold != without]) for word in words]
         parts = Parts(
             tuning.search,
             Chains.join([word_chain(word.counts.shape[1] - 2) for word in words]),
             {kind: self._templates(words, kind, kept) for kind in tuning.whitenings},
             _fit_structure(np.stack(edges), np.array(labels), seed=settings.seed),
-            fit_tones(pitches, self.nearest, tuning.twins),
+            self._tones(present, without),
             replace(tuning.typed, words=self._typed) if self._typed else None,
         )
         points, sketches = ([_states(word, kind, kept) for word in words] for kind in ("shared", "sketch"))
@@ -78,6 +80,25 @@ class Totals:
         return Hybrid(self._front, settings.recipe, parts, patterns, takes, len(takes), voices, *fixed), np.array(
             present
         )
+
+    def _tones(self, models: list[int], without: int | None) -> Tones | None:
+        if not self._near_twins:
+            return None
+        shapes = [np.stack([shape for fold, shape in self._pitches[i] if fold != without]) for i in models]
+        return fit_tones(shapes, self._near_twins, len(self._takes))
+
+    @cached_property
+    def _near_twins(self) -> dict[int, list[int]]:
+        return near_twins(self.nearest, [len(word.sample) for word in self._words], self._tuning.twins)
+
+    @cached_property
+    def _pitches(self) -> list[list[tuple[int, Floats]]]:
+        """Each with its fold. Few vocabularies need them, so the takes are read again for this."""
+
+        def measure(word: WordSums) -> list[tuple[int, Floats]]:
+            return [(take.fold, pitch_shape(voiced_part(take.speech()))) for take in word.sample]
+
+        return list(spread(measure, self._words, local=True))
 
     def _templates(self, words: list[WordSums], kind: str, kept: Floats) -> Templates:
         sums, counts = zip(*(_sums(word, kind, kept) for word in words), strict=True)

@@ -52,6 +52,7 @@ class Tuning:
     typed_bar: float  # what is added to the bar of a typed word
     spotting: Spotting = field(default_factory=Spotting)
     variety: Variety = field(default_factory=Variety)
+    own_share: float = 0.55  # of a take, beside all its copies
     sharpness: float = 75.0
     n_trials: int = 1600  # about the most recordings that cross-validation tests
 
@@ -77,15 +78,14 @@ TUNINGS = {
     Frontend.WHISPER: Tuning(
         search=Search("layers", steps_per_state=2.2, beam=0.1),
         whitenings={
-            "layers": Whitening(shrinkage=0.4, damping=0.6, from_talk=True),
+            "layers": Whitening(shrinkage=0.4, n_axes=160, damping=0.5, from_talk=True),
             "shared": Whitening(),
-            "sketch": _SKETCHED,
             "mfcc": _CEPSTRAL,
         },
         weights={
-            "layers": 0.65,
-            "shared": 0.2,
-            "sketch": 0.1,
+            "layers": 0.45,
+            "cover": 0.25,
+            "shared": 0.3,
             "mfcc": 0.15,
             "contrast": 1,
             "structure": 0.001,

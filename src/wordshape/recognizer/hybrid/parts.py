@@ -81,6 +81,7 @@ class Parts:
         starts = self.typed.head_starts(len(scores)) if self.typed else np.zeros_like(scores)
         scores = spoken = scores + starts
         if self.tones and self.tones.everywhere:
+            spoken = self.tones.pooled(spoken)
             scores = spoken + self.tones.everywhere * self.tones.scores(frames.pitch, np.arange(len(scores)))
         shortlist = np.argsort(-scores, kind="stable")[: search.n_best]
         beam = search.beam + search.contrast.widening(cosines.shape[1])
@@ -92,6 +93,7 @@ class Parts:
                 if kind != search.proposer:
                     own = one.cosines(one.embed(frames[kind]), states)
                     asked[kind] = self._search(chains, own, frames.warps(kind))[0] + starts[shortlist]
+            asked["cover"] = self._covers(evidence) + starts[shortlist]
             asked["structure"] = self.structure.scores(frames.edges(recipe)[None])[0, shortlist]
             if search.contrast.widening(cosines.shape[1] + 1):
                 paths = [self.path(evidence, model) for model in shortlist]
@@ -106,6 +108,11 @@ class Parts:
         cosines = evidence.cosines[evidence.views[model], :, states]
         path = self.chains.align(cosines, states)
         return states.start + path, cosines[np.arange(len(path)), path]
+
+    def _covers(self, evidence: Evidence) -> Floats:
+        """How well the states of each model on the shortlist find a step. Here a brief sound counts as a long one."""
+        own = (evidence.cosines[evidence.views[model], :, self.chains.states_of(model)] for model in evidence.shortlist)
+        return np.array([cosines[:, 1:-1].max(axis=0).mean() for cosines in own])
 
     def _search(self, chains: Chains, cosines: Floats, warps: Floats) -> tuple[Floats, Ints]:
         """Each model's score over all views, and its best view. A word far too long for the sound scores -1."""

@@ -20,6 +20,11 @@ class Tones:
         if self.shapes.shape[1] != WIDTH or not 0 <= self.twins.min() <= self.twins.max() < len(self.shapes):
             raise InputError("the tones do not fit the words")
 
+    def pooled(self, scores: Floats) -> Floats:
+        """Twins have the same sounds, so each model's score goes half way to the best of its twins'."""
+        pooled: Floats = (scores + np.maximum(scores, scores[self.twins].max(axis=1))) / 2
+        return pooled
+
     def scores(self, shape: Floats, models: Ints) -> Floats:
         """Minus how much further each model's shape is than the closest: of all, or else among its twins."""
         distances = np.square(self.shapes - shape).sum(axis=1)

@@ -25,6 +25,7 @@ def _store_the_hybrids_settings(tree: dict[str, Any], tensors: Tensors) -> None:
         "encoder": sha256 and {"type": "Encoder", "sha256": sha256},
         "space": None,
         "reach": 0,
+        "cleaning": 0,
     }
     proposer, steps_per_state, beam = ("encoder", 2.2, 0.1) if sha256 else ("mfcc", 1.3, 0.06)
     parts["search"] = {"proposer": proposer, "steps_per_state": steps_per_state, "beam": beam, "n_best": 8}

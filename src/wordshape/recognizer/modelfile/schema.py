@@ -34,7 +34,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Advice": (Advice, "accuracy basis notes"),
     "Note": (Note, "kind text words"),
     # The front end
-    "FrontEnd": (FrontEnd, "cepstra encoder space reach"),
+    "FrontEnd": (FrontEnd, "cepstra encoder space reach cleaning"),
     "Cepstra": (Cepstra, "warps n_bands floor_db mean_share"),
     "Encoder": (Encoder, "sha256"),
     "Space": (Space, "projection sketcher talk quiet"),
