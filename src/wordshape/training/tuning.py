@@ -101,7 +101,7 @@ TUNINGS = {
     Frontend.MFCC: Tuning(
         search=Search("sketch", steps_per_state=1.6, beam=0.25, n_best=12),
         whitenings={"sketch": _SKETCHED, "mfcc": _CEPSTRAL},
-        weights={"sketch": 0.35, "mfcc": 0.7, "contrast": 0.5, "structure": 0.002, "pitch": 0.2},
+        weights={"sketch": 0.25, "cover": 0.2, "mfcc": 0.7, "contrast": 0.5, "structure": 0.002, "pitch": 0.2},
         leeway={"mfcc": 0.3, "structure": 0.003, "pitch": 0.2},
         n_copies=8,
         alike=0.93,
