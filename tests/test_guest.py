@@ -4,8 +4,9 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
-from support import STRANGER, WORDS, encode, spoken_takes, write_wav
+from support import STRANGER, WORDS, encode, say, spoken_takes, write_wav
 
 from wordshape import Corpus, Recognizer
 from wordshape.synth import speak
@@ -57,8 +58,13 @@ def test_recognising_loads_no_training_code_and_no_library_that_it_does_not_use(
 
 @pytest.mark.parametrize("listener", ["Listener(r)", "Listener(r.in_sequence())", "Spotter(r)"])
 def test_a_listeners_first_word_has_nothing_left_to_load(default, listener, tmp_path):
-    takes = spoken_takes("lights on") + spoken_takes("lights off")
+    takes = spoken_takes("lights on") + spoken_takes("lights off") + spoken_takes("go")
     Recognizer().fit(Corpus(takes)).save(tmp_path / "m")
+    sounds = [
+        np.pad(takes[0].load(), 12000),
+        *(np.pad(say(text), 12000) for text in ("lights", "go", "oh", "turn all of the lights on")),
+    ]
+    sounds.append(sounds[0] + np.random.default_rng(0).normal(0, 0.02, len(sounds[0])))
     code = f"""import json, sys, numba.core.event, onnxruntime
 from wordshape import Listener, Recognizer, Spotter
 from wordshape.audio import load_audio
@@ -67,5 +73,5 @@ listener, modules = {listener}, set(sys.modules)
 onnxruntime.InferenceSession = None
 with numba.core.event.install_recorder("numba:compiler_lock") as loads:
     words = [result.word for result in listener.listen([samples])]
-print(json.dumps([words, len(loads.buffer), sorted(set(sys.modules) - modules)]))"""
-    assert python(code, tmp_path / "m", write_wav(tmp_path / "a.wav", takes[0].load())) == [["lights on"], 0, []]
+print(json.dumps([words[0], len(loads.buffer), sorted(set(sys.modules) - modules)]))"""
+    assert python(code, tmp_path / "m", write_wav(tmp_path / "a.wav", np.concatenate(sounds))) == ["lights on", 0, []]

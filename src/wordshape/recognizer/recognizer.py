@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from wordshape.arrays import Floats
-from wordshape.audio import RATE, Audio, load_audio, made_up_sound
+from wordshape.audio import Audio, load_audio, made_up_sound
 from wordshape.corpus import Clip, CorpusLike, read_corpus
 from wordshape.errors import AudioError, InputError, ModelError, SettingError
 from wordshape.frontend import Utterance, find_utterance
@@ -173,9 +173,14 @@ class Recognizer:
 
     def warm_up(self) -> None:
         """Hear a made-up sound, so that the first word does not wait for the encoder and the kernels to load."""
-        if not self._warm:
-            self.recognize(made_up_sound(), RATE)
-            self._warm = True
+        if self._warm:
+            return
+        model, utterance = self._model, find_utterance(made_up_sound())
+        self.recognize_utterance(utterance)
+        if utterance and isinstance(model, Hybrid) and not self.sentences:
+            with limited_to(self.threads), single_threaded_blas:
+                _ask_every_part(model, utterance)
+        self._warm = True
 
     def running(self) -> tuple[FrontEnd, Space, Patterns]:
         """What hearing the words in running speech needs."""
@@ -282,3 +287,11 @@ class Recognizer:
         best, *others = (Alternative(self.words[index], value) for index, value in zip(order, values, strict=True))
         word = best.word if best.confidence >= self.threshold else None
         return Result(word, best.word, best.confidence, tuple(others), utterance.start_s, utterance.end_s)
+
+
+def _ask_every_part(model: Hybrid, utterance: Utterance) -> None:
+    """Some parts are asked only when words are close, and some kinds of frames made only for some sounds."""
+    parts, frames = model.parts, model.front.hear(utterance)
+    for kind in model.front.shapes:
+        frames.plain(kind)
+    replace(parts, search=replace(parts.search, beam=np.inf)).weigh(frames, model.recipe)
