@@ -33,8 +33,8 @@ KINDS = {
         0.04,
         "+match, +shared cover, +shared worst stretch, +speech, -bar, -outside, -far outside",
     ),
-    "(pair)": (0.4, "+shared worst stretch, -outside, -far outside, -slow"),
-    "(half)": (0.05, "+shared ends, +shared worst third, +worst cover, -cover, -fast"),
+    "(pair)": (0.4, "+shared worst stretch, -a little outside, -outside, -slow, +noise"),
+    "(half)": (0.05, "+shared last, +shared worst third, +worst cover, -fast, -cut off"),
 }
 # The strangers to a long phrase, most of which differ from it in one word, get a model of their own.
 SWAPS = {"(swap)": (0.15, "+shared worst stretch, +shared worst third, -shared along, +brief")}
@@ -89,7 +89,9 @@ def faulty(corpus, rng, count=200):
             [speech_of(clip), speech_of(other[0])][:: rng.choice([1, -1])], rng, rng.choice([0, 0.15, 0.5, 1.3])
         )
         length = round(len(speech_of(clip)) * rng.uniform(0.35, 0.5))
-        half = joined([speech_of(clip)[:length] if rng.random() < 0.6 else speech_of(clip)[-length:]], rng)
+        way = 1 if rng.random() < 0.6 else -1
+        fade = np.minimum(np.arange(length)[::-1] / rng.choice([1, 1, 100, 300, 900]), 1, dtype=np.float32)
+        half = joined([(speech_of(clip)[::way][:length] * fade)[::way]], rng)
         for kind, samples in (("(pair)", pair), ("(half)", half)):
             yield clip.word, Clip(in_a_room(samples, rng) if rng.random() < 0.15 else samples, kind)
 

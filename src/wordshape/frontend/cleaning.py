@@ -37,5 +37,6 @@ def _blurred(power: Floats, reach: int) -> Floats:
     """The mean over each frame's two neighbours, and so many bins on each side. It is never zero."""
     wide = np.pad(power, ((1, 1), (reach, reach)), "edge")
     wide = wide[:-2] + wide[1:-1] + wide[2:]
-    total = sum((wide[:, first : first + power.shape[1]] for first in range(2 * reach + 1)), np.float32(1e-20))
-    return np.asarray(total / (3 * (2 * reach + 1)))
+    bins = np.stack([wide[:, first : first + power.shape[1]] for first in range(2 * reach + 1)])
+    means: Floats = bins.mean(axis=0) / 3 + 1e-20
+    return means

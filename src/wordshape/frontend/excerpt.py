@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordshape.arrays import Ints, padded
+from wordshape.arrays import Ints, padded, ramp
 from wordshape.frontend.spectrum import STEP, Spectrum
 from wordshape.frontend.utterance import Utterance
 
 CONTEXT = 20  # frames on each side of the span that a front end hears
 MARGIN = 5  # steps on each side that are scored, since noise hides a word's ends from the span
+_FALL = 3  # frames, in which a sound that is cut off leaves the window
+_LOUD_DB, _QUIET_DB = (-25, -10), -45  # against the peak: where a fall begins to count, counts in full, and ends
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,3 +34,11 @@ class Excerpt:
     @property
     def speech(self) -> Utterance:
         return Utterance(np.empty(0, np.float32), self.spectrum, *self.span)
+
+    @property
+    def last_fall_db(self) -> float:
+        """The most that the speech falls in 30 ms, never to rise again. A word that is cut off falls furthest."""
+        energy = self.spectrum.energy[self.span[0] : self.span[1] + 2 * _FALL + 2]
+        levels = 10 * np.log10(energy / (energy.max() + 1e-30) + 1e-6)
+        later = np.maximum(np.maximum.accumulate(levels[::-1])[::-1][_FALL:], _QUIET_DB)
+        return float(((levels[:-_FALL] - later) * ramp(levels[:-_FALL], *_LOUD_DB)).max())

@@ -24,6 +24,7 @@ from wordshape.structure import Recipe
 Folder = str | os.PathLike[str] | None
 Made = TypeVar("Made")
 
+_VOICE_BANDS = 14  # up to 1.5 kHz, where any word is loud, and a hiss or a breath is not
 _LOUD_SHARE = 0.8  # the quantile of the speech's steps that are its loud ones
 # Each is where something begins to count, and where it counts in full.
 _NOISY_DB = (30, 15)  # the speech's rise over the noise
@@ -61,10 +62,6 @@ class FrontEnd:
     def opened(self, folder: Folder = None) -> "FrontEnd":
         """Stored settings, ready for use."""
         return replace(self, encoder=self.encoder and Encoder.open(folder, needed=self.encoder.sha256))
-
-    def warm_up(self) -> None:
-        if self.encoder:
-            self.encoder.session()
 
     def describe(self) -> dict[str, str] | None:
         """The weights that it needs."""
@@ -161,7 +158,7 @@ class Frames:
     def _surroundings(self) -> "Surroundings":
         space, excerpt = self.front.space, self._excerpt
         assert space
-        power = step_bands(excerpt.spectrum.power).sum(axis=1)
+        power = step_bands(excerpt.spectrum.power)[:, :_VOICE_BANDS].sum(axis=1)
         spoken = np.sort(power[excerpt.span[0] // STEP : excerpt.span[1] // STEP + 1])
         level = spoken[round(_LOUD_SHARE * (len(spoken) - 1))] + 1e-30
 
@@ -170,19 +167,20 @@ class Frames:
 
         beyond = 0.0
         for bands in (step_bands(part.power) for part in excerpt.rest if len(part) >= STEP):
-            if len(steps := np.flatnonzero(loud := loudness(bands.sum(axis=1)))):
+            if len(steps := np.flatnonzero(loud := loudness(bands[:, :_VOICE_BANDS].sum(axis=1)))):
                 beyond += float(loud[steps] @ ramp(np.subtract(*space.closest(space.sketch(bands, steps))), *_TALK))
         talk, quiet = space.closest(self.plain("shared")[0])
         speech = loudness(power[excerpt.places // STEP]) * ramp(talk - quiet, *_TALK)
-        return Surroundings(np.maximum(talk, quiet), speech, beyond)
+        return Surroundings(np.maximum(talk, quiet), speech, beyond, excerpt.last_fall_db)
 
 
 class Surroundings(NamedTuple):
-    """What the background states make of an excerpt."""
+    """How an excerpt stands against talk, noise and silence."""
 
     closest: Floats  # (n_steps,): each step's best cosine with any of them
     speech: Floats  # (n_steps,): how surely each step is speech about as loud as the word
     beyond: float  # the sum of that over the rest of the clip
+    fall_db: float  # how abruptly the speech ends
 
 
 def _noisiness(utterance: Utterance) -> float:

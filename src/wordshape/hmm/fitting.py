@@ -58,7 +58,8 @@ def _fit_word(takes: Sequence[Floats], n_states: int) -> WordStatistics:
         model = _join_words([_statistics(frames, paths, n_states)])
         return lambda take: model.chains.align(model.states.scores(take))
 
-    return _statistics(frames, train_paths(takes, n_states, estimate, _ROUNDS)[0], n_states)
+    equal = [np.arange(len(take)) * n_states // len(take) for take in takes]
+    return _statistics(frames, train_paths(takes, equal, estimate, _ROUNDS)[0], n_states)
 
 
 def _join_words(words: Sequence[WordStatistics]) -> WordModels:

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
-
 from wordshape.arrays import Floats, Ints
 
 Aligner = Callable[[Floats], Ints]
@@ -11,14 +9,9 @@ Aligner = Callable[[Floats], Ints]
 
 
 def train_paths(
-    takes: Sequence[Floats], n_states: int, estimate: Callable[[list[Ints]], Aligner], rounds: int, margin: int = 0
+    takes: Sequence[Floats], paths: list[Ints], estimate: Callable[[list[Ints]], Aligner], rounds: int
 ) -> tuple[list[Ints], Aligner]:
-    """From equal segments, estimate the states and align the takes to them in turn. Gives the last of both.
-
-    With a `margin`, so many frames at each end start in a background state of their own, before and after the rest.
-    """
-    paths = [(np.arange(len(take)) - margin) * n_states // (len(take) - 2 * margin) for take in takes]
-    paths = [np.clip(path + 1, 0, n_states + 1) for path in paths] if margin else paths
+    """From a guess at the paths, estimate the states and align the takes to them in turn. Gives the last of both."""
     for _ in range(rounds):
         align = estimate(paths)
         paths = [align(take) for take in takes]

@@ -8,6 +8,7 @@ from statistics import median
 from wordshape.corpus import UNKNOWN, Clip, Corpus
 from wordshape.frontend.spectrum import STEP
 from wordshape.hmm.chains import MAX_STATES
+from wordshape.training.alignment import LEAST_STATES
 from wordshape.training.copies import N_TESTS
 from wordshape.training.statistics import Take
 from wordshape.training.tuning import Tuning
@@ -58,7 +59,7 @@ def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], tun
         round(median(length[take.clip] for take in takes) / STEP / tuning.search.steps_per_state) for takes in models
     ]
     n_frames = sum(length[take.clip] + 40 for takes in models for take in takes)
-    jobs = [(min(max(size, 4), MAX_STATES - 2), takes) for size, takes in zip(sizes, models, strict=True)]
+    jobs = [(min(max(size, LEAST_STATES), MAX_STATES - 2), takes) for size, takes in zip(sizes, models, strict=True)]
     typed = tuple(index for index, word in enumerate(words) if not groups[word])
     return Plan(jobs, min(max(_FRAME_BUDGET // n_frames, 1), tuning.n_copies), by_speaker, typed)
 

@@ -6,21 +6,18 @@ from itertools import chain, islice
 
 import numpy as np
 
-from wordshape.arrays import Floats, Ints, unit
+from wordshape.arrays import Floats
 from wordshape.classify.rows import sum_by_label
 from wordshape.corpus import Clip
 from wordshape.errors import AudioError
 from wordshape.frontend import Utterance
-from wordshape.frontend.excerpt import MARGIN
 from wordshape.frontend.frontend import Frames
-from wordshape.hmm.templates import word_chain
-from wordshape.hmm.viterbi import Aligner, train_paths
+from wordshape.training.alignment import find_states, state_means
 from wordshape.training.context import find_take, in_context
 from wordshape.training.copies import STRUCTURE_COPIES, Copier
 from wordshape.training.tuning import Tuning
 
 _FIRST_TAKES = 24  # these find the word's states; the rest are aligned to them one by one
-_ROUNDS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +44,7 @@ class FrameSums:
 
 @dataclass
 class WordSums:
-    counts: Floats  # (n_folds, n_states)
+    counts: Floats = field(init=False)  # (n_folds, n_states)
     kinds: dict[str, FrameSums] = field(default_factory=dict)
     scatters: dict[tuple[str, int], Floats] = field(default_factory=dict)  # of the offsets, by kind and fold
     edges: list[tuple[int, Floats]] = field(default_factory=list)  # each with its fold
@@ -59,13 +56,14 @@ def sum_word(copier: Copier, tuning: Tuning, n_folds: int, job: tuple[int, Seque
     (n_states, takes), proposer = job, tuning.search.proposer
     weights = np.array([tuning.own_share] + [(1 - tuning.own_share) / max(copier.n_copies, 1)] * copier.n_copies)
     weights = (weights / weights.sum()).astype(np.float32)
-    word = WordSums(np.zeros((n_folds, n_states + 2), np.float32))
+    word = WordSums()
     heard = (_hear(copier, take, word) for take in takes)
     first = list(islice(heard, _FIRST_TAKES))
     means = {kind: [_blend(one[kind], weights) for one in first] for kind in copier.kinds}
-    paths, align = _find_states(means[proposer], n_states)
+    n_states, paths, align = find_states(means[proposer], means["shared"], n_states)
+    word.counts = np.zeros((n_folds, n_states + 2), np.float32)
     for kind in copier.kinds:
-        reference = _state_means(means[kind], paths, n_states)
+        reference = state_means(means[kind], paths, n_states)
         word.kinds[kind] = FrameSums(reference, np.zeros((n_folds, *reference.shape), np.float32))
     for number, (take, one) in enumerate(zip(takes, chain(first, heard), strict=True)):
         path = paths[number] if number < len(first) else align(_blend(one[proposer], weights))
@@ -97,35 +95,3 @@ def _hear(copier: Copier, take: Take, word: WordSums) -> dict[str, Floats]:
 
 def _blend(copies: Floats, weights: Floats) -> Floats:
     return (weights @ copies.reshape(len(weights), -1)).reshape(copies.shape[1:])
-
-
-def _state_means(takes: list[Floats], paths: list[Ints], n_states: int) -> Floats:
-    path = np.concatenate(paths)
-    sums = sum_by_label(np.concatenate(takes), path, n_states + 2)
-    return smooth_means(sums, np.bincount(path, minlength=n_states + 2))
-
-
-def smooth_means(sums: Floats, counts: Floats | Ints) -> Floats:
-    """One word's state means. A state that got no frames takes after its neighbours."""
-    places = np.arange(len(counts))
-    mixing = (np.eye(len(counts)) + 0.05 * 0.3 ** np.minimum(np.abs(places[:, None] - places), 20)).astype(np.float32)
-    means: Floats = (mixing / (mixing @ counts.astype(np.float32))[:, None]) @ sums
-    return means
-
-
-def _find_states(takes: list[Floats], n_states: int) -> tuple[list[Ints], Aligner]:
-    """Viterbi training by cosine, in the takes' own standardised space."""
-    frames, word = np.concatenate(takes), word_chain(n_states)
-    centre, scale = frames.mean(axis=0), (frames.var(axis=0) + 1e-12) ** -0.5
-
-    def estimate(paths: list[Ints]) -> Aligner:
-        states = unit((_state_means(takes, paths, n_states) - centre) * scale)
-
-        def align(take: Floats) -> Ints:
-            if 2 * len(take) <= len(states):  # too short to pass through the word even by skipping
-                return np.arange(len(take)) * len(states) // len(take)
-            return word.align(unit((take - centre) * scale) @ states.T)
-
-        return align
-
-    return train_paths(takes, n_states, estimate, _ROUNDS, MARGIN)

@@ -17,9 +17,10 @@ from wordshape.recognizer.hybrid import Hybrid
 from wordshape.recognizer.hybrid.parts import Parts
 from wordshape.recognizer.hybrid.tones import Tones
 from wordshape.recognizer.settings import Settings
+from wordshape.training.alignment import smooth_means
 from wordshape.training.likeness import Likeness, nearest_words
 from wordshape.training.patterns import fit_patterns
-from wordshape.training.statistics import Take, WordSums, smooth_means
+from wordshape.training.statistics import Take, WordSums
 from wordshape.training.tones import fit_tones, near_twins
 from wordshape.training.tuning import Tuning
 

@@ -78,7 +78,7 @@ TUNINGS = {
     Frontend.WHISPER: Tuning(
         search=Search("layers", steps_per_state=2.2, beam=0.1),
         whitenings={
-            "layers": Whitening(shrinkage=0.4, n_axes=160, damping=0.5, from_talk=True),
+            "layers": Whitening(shrinkage=0.4, n_axes=192, damping=0.5, from_talk=True),
             "shared": Whitening(),
             "mfcc": _CEPSTRAL,
         },

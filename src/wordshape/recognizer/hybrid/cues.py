@@ -15,7 +15,16 @@ _STRETCH = 8  # steps
 _LONGEST = 40  # states, beyond which length says nothing more
 _BRIEF_STEPS = (60, 40)  # from a phrase of several words, to one word
 _UNMATCHED = -0.5
-_OVERALL = {"worst": 1, "cover": 1, "worst cover": 1, "shared along": 1, "advantage": 0.5, "field": -0.5}
+_OVERALL = {
+    "worst": 1,
+    "cover": 1,
+    "worst cover": 0.6,
+    "advantage": 0.5,
+    "field": -0.5,
+    "shared along": 1,
+    "shared first": 0.5,
+    "background": -1,
+}
 _OUTSIDE_STEPS = (2, 16)  # of other speech: from where they begin to count, to where they count in full
 
 
@@ -59,7 +68,7 @@ def background_cues(
     patterns: Patterns, frames: Frames, model: int, path: Ints, steps_per_state: float
 ) -> dict[str, float]:
     """The match against all talk and noise, in the shared space."""
-    size, (closest, talk, beyond) = int(patterns.sizes[model]), frames.surroundings
+    size, (closest, talk, beyond, fall_db) = int(patterns.sizes[model]), frames.surroundings
     steps = np.linspace(0, len(talk) - 1, len(path)).round().astype(int)  # a huge vocabulary skips some
     inside = (path > 0) & (path <= size)
     own = patterns.scores_over(closest[steps], frames.plain("shared")[0, steps], np.array([model]))
@@ -72,17 +81,17 @@ def background_cues(
     return {
         "shared along": float(along.mean()),
         "shared worst stretch": float(running_means(along, _STRETCH).min()),
-        "background": float(closest[steps][inside].sum() / max(inside.sum(), 1)),
+        "background": float(closest[steps][inside].sum() / max(inside.sum(), 1)),  # low where noise blurs the sound
         "shared first": float(covers[:2].mean()),
         "shared last": float(covers[-2:].mean()),
-        "skipped": 1 - len(set(path[inside].tolist())) / size,
         "shared cover": float(covers.mean()),
         "shared worst third": float(running_means(covers, min(round(size / 3), _STRETCH)).min()),
-        "shared ends": float(min(covers[:3].mean(), covers[-3:].mean())),
         "bar": float(patterns.bars[model]),  # how well talk matches this word by chance
         "brief": float(ramp(size * steps_per_state, *_BRIEF_STEPS)),
         "slow": max(pace, 0),
         "fast": max(-pace, 0),
+        "cut off": fall_db / 30,
+        "a little outside": float(ramp(2 * outside, *_OUTSIDE_STEPS)),
         "outside": float(ramp(outside, *_OUTSIDE_STEPS)),  # speech that the word does not account for
         "far outside": math.log1p(max(outside - _OUTSIDE_STEPS[1], 0) / _OUTSIDE_STEPS[1]),
         "speech": float(talk[steps][inside].sum() / max(inside.sum(), 1)),
