@@ -23,7 +23,7 @@ from wordshape.training import TUNINGS
 ARABIC = gather_words((), (), Path(__file__).with_name("arabic.txt"))
 # Other words are best told from a typed one in the shared space, where synthetic and real voices meet.
 TYPED_KINDS = KINDS | {
-    "stranger": (1.5, "+match, +advantage, +shared along, +shared worst stretch, -bar, few words, one word")
+    "stranger": (2.0, "+match, +advantage, +shared along, +shared worst stretch, -bar, few words, one word")
 }
 MIXED_SHARE = 0.3  # of the vocabularies
 # More than for recorded words. Real voices match a typed word less well, so each false alarm saved costs more misses.

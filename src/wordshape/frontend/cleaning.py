@@ -27,7 +27,8 @@ def steady_noise(utterance: Utterance) -> Floats | None:
 
 def cleaned(power: Floats, noise: Floats) -> Floats:
     """Shape (n_frames, 257)."""
-    power = power * np.maximum(1 - _NOISE[0] * noise / _blurred(power, 2), _NOISE[1]) ** 2
+    power = power.copy()
+    power *= np.maximum(1 - _NOISE[0] * noise / _blurred(power, 2), _NOISE[1]) ** 2
     blurred = _blurred(power, 1)
     power[_DELAY:] *= np.maximum(1 - _ECHO[0] * blurred[:-_DELAY] / blurred[_DELAY:], _ECHO[1])
     return power

@@ -47,7 +47,7 @@ class FrontEnd:
     cepstra: Cepstra
     encoder: Encoder | None
     space: Space | None
-    reach: int = 14  # frames added to each side of the span in loud noise, which hides more of a word
+    reach: int = 20  # frames added to each side of the span in loud noise, which hides more of a word
     cleaning: float = 0.5  # the share of the frames that comes from a cleaned spectrum, in such noise
 
     def __post_init__(self) -> None:

@@ -20,7 +20,7 @@ from wordshape.training.augment import Variety
 from wordshape.training.whitening import Whitening
 
 # The odds that a sound is a taught word are even for a vocabulary of this size, and grow as this power of it.
-_EVEN_WORDS, _PRIOR_POWER = 2.5, 0.6
+_EVEN_WORDS, _PRIOR_POWER = 1.8, 0.6
 _HEAD_START = 0.08  # of typed words
 
 
@@ -30,8 +30,8 @@ class Caution:
 
     lost: float  # the share of the taught words that it may cost
     most: float  # in log odds
+    in_noise: float  # the share of it that is given back in loud noise
     words: tuple[int, int] = (8, 20)  # the sizes of vocabulary at which it begins, and is given in full
-    in_noise: float = 0.55  # the share of it that is given back in loud noise
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class Tuning:
     alike: float
     twins: float
     caution: Caution
+    sharpness: float  # of the choice between words
     calibration: Calibration
     bars: dict[str, float]  # the slope of a word's bar on each of its traits
     typed: Typed
@@ -53,7 +54,6 @@ class Tuning:
     spotting: Spotting = field(default_factory=Spotting)
     variety: Variety = field(default_factory=Variety)
     own_share: float = 0.55  # of a take, beside all its copies
-    sharpness: float = 75.0
     n_trials: int = 1600  # about the most recordings that cross-validation tests
 
 
@@ -95,7 +95,8 @@ TUNINGS = {
         n_copies=4,
         alike=0.9,
         twins=0.8,
-        caution=Caution(lost=0.15, most=1.8),
+        caution=Caution(lost=0.15, most=1.7, in_noise=0.45),
+        sharpness=90.0,
         **_fitted(Frontend.WHISPER),
     ),
     Frontend.MFCC: Tuning(
@@ -106,7 +107,8 @@ TUNINGS = {
         n_copies=8,
         alike=0.93,
         twins=0.88,
-        caution=Caution(lost=0.6, most=2.5, in_noise=0.3),
+        caution=Caution(lost=0.6, most=2.7, in_noise=0.3),
+        sharpness=75.0,
         **_fitted(Frontend.MFCC),
     ),
 }

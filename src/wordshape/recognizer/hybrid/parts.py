@@ -79,7 +79,8 @@ class Parts:
         cosines = self.proposer.cosines(points)
         scores, views = self._search(self.chains, cosines, frames.warps(search.proposer))
         starts = self.typed.head_starts(len(scores)) if self.typed else np.zeros_like(scores)
-        scores = spoken = scores + starts
+        scores += starts
+        spoken = scores
         if self.tones and self.tones.everywhere:
             spoken = self.tones.pooled(spoken)
             scores = spoken + self.tones.everywhere * self.tones.scores(frames.pitch, np.arange(len(scores)))
