@@ -30,7 +30,7 @@ TRAININGS = [
             "Default": [],
             "without structure": ["structure"],
             "without the MFCC models": ["mfcc"],
-            "encoder models alone": ["shared", "sketch", "mfcc", "contrast", "structure", "pitch"],
+            "encoder models alone": ["cover", "shared", "mfcc", "contrast", "structure", "pitch"],
         },
     ),
     ("whisper", {"n_copies": 0}, {"without copies": []}),

@@ -1,6 +1,7 @@
 from importlib.resources import files
 
 import numpy as np
+import pytest
 from numpy.testing import assert_allclose
 from support import STRANGER, stream_of
 
@@ -39,6 +40,7 @@ def test_a_pitch_shape_follows_the_pitch_and_not_its_height():
             voiced_part(find_utterance(np.pad(buzz, 3000) + np.random.default_rng(0).normal(0, 0.003, 12400)))
         )
 
-    assert_allclose(shape(130, 6), shape(280, 6), atol=0.2)
-    assert np.all(np.diff(shape(100, 6)) > 0.1) and np.all(np.diff(shape(280, -6)) < -0.1)
-    assert np.abs(shape(170, 0)).max() < 0.1
+    assert_allclose(shape(130, 6), shape(280, 6), atol=0.07)
+    assert np.all(np.diff(shape(100, 6)[:-1]) > 0.03) and np.all(np.diff(shape(280, -6)[:-1]) < -0.03)
+    assert np.abs(shape(170, 0)).max() < 0.04
+    assert shape(200, -12)[-1] == pytest.approx(2 * shape(200, -6)[-1], rel=0.1) and shape(200, -6)[-1] < -0.3

@@ -56,6 +56,22 @@ def test_a_knock_a_breath_or_an_echo_beside_a_word_does_not_count_against_it(com
         assert words_in(commands, clips) == [word] * 3
 
 
+def test_a_loud_breath_just_before_a_word_does_not_count_against_it(commands):
+    hiss = np.diff(np.random.default_rng(0).normal(size=5001)) * np.hanning(5000)
+    clips = [clip_of(0.2 * say(word).std() * hiss, 0.05, say(word)) for word in COMMANDS]
+    assert words_in(commands, clips) == list(COMMANDS)
+
+
+def test_a_beep_for_a_take_and_noises_beside_others_do_not_spoil_a_word(takes, commands):
+    beep, rng = 0.1 * np.sin(np.arange(8000) * 1.2), np.random.default_rng(0)
+    own = [say("no", f"en-us+{voice}") for voice in ("m1", "m3", "f1", "f2")]
+    spoilt = [clip_of(beep), clip_of(beep[:4000], 0.1, own[0]), clip_of(own[1], 0.1, make_noise(6000, rng) / 30)]
+    clips = [Clip(samples, "no", start_s=0) for samples in (*spoilt, *map(clip_of, own[2:]))]
+    recognizer = Recognizer().fit(Corpus([*clips, *(clip for clip in takes if clip.word != "no")]))
+    assert words_in(recognizer, [clip_of(say("no", voice)) for voice in VOICES]) == ["no", "no"]
+    assert recognizer.recognize(clip_of(beep), 16000).word is None
+
+
 def test_the_listener_does_not_fire_inside_a_sentence(commands):
     talk = clip_of(say("i would never have left"), 1, say("no one saw the window"), 1, say("left"), 1)
     assert [result.word for result in Listener(commands).listen([talk])] == [None, None, "left"]
@@ -139,6 +155,17 @@ def test_pitch_tells_twins_apart_in_another_voice():
     by_pitch = {words[i]: score for i, score in zip(evidence.shortlist, evidence.asked["pitch"], strict=True)}
     assert by_pitch["ma4"] > by_pitch["ma2"] + 0.3
     assert not any(note.kind == "alike" for note in recognizer.advice.notes)
+
+
+def test_in_a_tonal_vocabulary_pitch_counts_between_all_words():
+    require_encoder()
+    syllables = ("bai", "ma", "shu", "li", "dong", "ke", "fan", "you")
+    words = sorted(f"{syllable}{tone}" for syllable in syllables for tone in (2, 4))
+    recognizer = Recognizer().fit(Corpus(Clip(clip_of(say(word, "cmn-latn-pinyin+m3")), word) for word in words))
+    for tone, other in ((2, 4), (4, 2)):  # an untaught syllable has no twin to be told from
+        scores = recognizer.scores(clip_of(say(f"wei{tone}", "cmn-latn-pinyin+f2")), 16000)
+        by_word = dict(zip(recognizer.words, scores, strict=True))
+        assert all(by_word[f"{one}{tone}"] > by_word[f"{one}{other}"] + 0.1 for one in syllables)
 
 
 def test_intonation_does_not_count_where_no_words_are_twins(commands):

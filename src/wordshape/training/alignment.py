@@ -6,7 +6,6 @@ from statistics import median
 import numpy as np
 
 from wordshape.arrays import Floats, Ints, unit
-from wordshape.classify.rows import sum_by_label
 from wordshape.frontend.excerpt import MARGIN
 from wordshape.hmm.templates import word_chain
 from wordshape.hmm.viterbi import Aligner, train_paths
@@ -92,8 +91,14 @@ def _equal_segments(n_steps: int, span: tuple[int, int], n_states: int) -> Ints:
 
 def state_means(takes: list[Floats], paths: list[Ints], n_states: int) -> Floats:
     path = np.concatenate(paths)
-    sums = sum_by_label(np.concatenate(takes), path, n_states + 2)
+    sums = sum_by_state(np.concatenate(takes), path, n_states + 2)
     return smooth_means(sums, np.bincount(path, minlength=n_states + 2))
+
+
+def sum_by_state(frames: Floats, path: Ints, n_states: int) -> Floats:
+    """Shape (n_states, n_dims). A word has so few states that a plain product is quicker than a sparse one."""
+    sums: Floats = (np.arange(n_states)[:, None] == path).astype(np.float32) @ frames
+    return sums
 
 
 def smooth_means(sums: Floats, counts: Floats | Ints) -> Floats:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordshape.arrays import Floats, Ints, for_kernel
+from wordshape.arrays import Floats, Ints, for_kernel, padded
 from wordshape.frontend.excerpt import CONTEXT, Excerpt
 from wordshape.frontend.mfcc import warp_frequencies
 from wordshape.frontend.spectrum import BIN_HZ, DE_EMPHASIS, HOP, WINDOW, Spectrum, power_spectrum
@@ -27,9 +27,7 @@ class Variety:
     def copy(self, utterance: Utterance, places: Ints, rng: np.random.Generator) -> Excerpt:
         """A random copy, whose steps stand for the original's steps at `places`."""
         start, stop = (utterance.first - CONTEXT) * HOP, (utterance.stop + CONTEXT - 1) * HOP + WINDOW
-        samples = np.zeros(stop - start, np.float32)
-        heard = utterance.samples[max(start, 0) : stop]
-        samples[max(-start, 0) :][: len(heard)] = heard - heard.mean()
+        samples = padded(utterance.samples - utterance.samples[max(start, 0) : stop].mean(), start, stop)
         if rng.random() < self.echo_share:
             samples = reverberate(samples, rng)
         if rng.random() < self.noise_share:

@@ -32,11 +32,11 @@ def fit_hybrid(
     skip_bad: bool,
     progress: Progress,
     cache: SoundCache | None,
-) -> tuple[Hybrid, Corpus, Advice]:
-    """The model, the clips that it was trained on, and the advice."""
-    takes = Takes(corpus, _span_length, skip_bad, progress)
-    lengths = list(takes)
-    plan, words, notes = make_plan(takes.clips, lengths, takes.words, tuning), takes.words, takes.notes
+) -> tuple[Hybrid, Takes[Utterance], Advice]:
+    """The model, the takes that it was trained on, and the advice."""
+    takes = Takes(corpus, Utterance.tightened, skip_bad, progress)
+    plan = make_plan(takes, tuning)
+    words, notes = takes.words, takes.notes
     n_negatives, n_used = sum(clip.word == UNKNOWN for clip in takes.clips), len(plan.jobs) - len(words)
     if n_used < n_negatives:
         text = (
@@ -69,9 +69,4 @@ def fit_hybrid(
         advice = review(
             hybrid, words, trials, alike_pairs(totals.nearest, hybrid, tuning.alike), plan.by_speaker, notes
         )
-    return hybrid, Corpus(clip for clip in takes.clips if clip.word != UNKNOWN), advice
-
-
-def _span_length(utterance: Utterance) -> int:
-    tight = utterance.tightened()
-    return tight.stop - tight.first
+    return hybrid, takes, advice

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from wordshape.arrays import Ints
+from wordshape.arrays import Floats, Ints
 from wordshape.classify import Classifier, Ensemble, Gaussians, Machines, Neighbours, StreamMachines, TwoStage
 from wordshape.classify.rows import Rows, collect
 from wordshape.corpus import UNKNOWN, Corpus
@@ -24,8 +24,8 @@ _SAMPLE = 64  # training clips whose margins set the scale of the confidence
 
 def fit_paper_model(
     corpus: Corpus, settings: Settings, encoder: Folder, skip_bad: bool, progress: Progress
-) -> tuple[PaperModel, Corpus, Advice]:
-    """The model, the clips that it was trained on, and the advice."""
+) -> tuple[PaperModel, Takes[Floats], Advice]:
+    """The model, the takes that it was trained on, and the advice."""
     known = Corpus(clip for clip in corpus if clip.word != UNKNOWN)
     _check_limits(known, settings.method)
     scorer: StructureModel | HmmModel
@@ -46,7 +46,7 @@ def fit_paper_model(
         takes.notes.append(Note("skipped", text))
     top = np.sort(scorer.scores(sample), axis=1)
     sharpness = 6 / (float(np.median(top[:, -1] - top[:, -2])) + 1e-6)
-    return PaperModel(scorer, sharpness), Corpus(takes.clips), Advice(notes=tuple(takes.notes))
+    return PaperModel(scorer, sharpness), takes, Advice(notes=tuple(takes.notes))
 
 
 def fit_classifier(settings: Settings, rows: Rows, labels: Ints, progress: Progress) -> Classifier:

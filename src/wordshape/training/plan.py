@@ -6,11 +6,13 @@ from itertools import chain, zip_longest
 from statistics import median
 
 from wordshape.corpus import UNKNOWN, Clip, Corpus
+from wordshape.frontend import Utterance
 from wordshape.frontend.spectrum import STEP
 from wordshape.hmm.chains import MAX_STATES
 from wordshape.training.alignment import LEAST_STATES
 from wordshape.training.copies import N_TESTS
 from wordshape.training.statistics import Take
+from wordshape.training.takes import Takes
 from wordshape.training.tuning import Tuning
 from wordshape.training.typed import synthetic_takes
 
@@ -19,6 +21,7 @@ MAX_NEGATIVES = 300
 
 _FRAME_BUDGET = 300_000  # of all copies together: a large corpus has variety of its own
 _STRUCTURE_BUDGET = 3000
+_KEPT_FRAMES = 50_000  # 80 MB
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,14 @@ class Plan:
     typed: tuple[int, ...]  # the words that have only synthetic takes
 
 
-def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], tuning: Tuning) -> Plan:
-    """`lengths` are the clips' speech spans in frames."""
-    length = dict(zip(clips, lengths, strict=True))
+def make_plan(read: Takes[Utterance], tuning: Tuning) -> Plan:
+    """This reads the takes. Those of a small corpus are kept, and any others will be read again."""
+    length, kept, n_heard = dict[Clip, int](), dict[Clip, Utterance](), 0
+    for speech in read:
+        length[read.clips[-1]], n_heard = speech.stop - speech.first, n_heard + len(speech.spectrum)
+        if n_heard <= _KEPT_FRAMES:
+            kept[read.clips[-1]] = speech
+    clips, words = read.clips, read.words
     groups: dict[str, list[Clip]] = defaultdict(list)
     for clip in clips:
         if not clip.typed:
@@ -48,13 +56,21 @@ def make_plan(clips: list[Clip], lengths: list[int], words: tuple[str, ...], tun
         can_spare = len(set(folds.values())) > 1
         models.append(
             [
-                Take(clip, folds[clip] * can_spare, n_tests * (can_spare and i < n_tested), i < n_structures)
+                Take(
+                    clip,
+                    folds[clip] * can_spare,
+                    n_tests * (can_spare and i < n_tested),
+                    i < n_structures,
+                    kept.get(clip),
+                )
                 for i, clip in enumerate(_interleave(groups[word], folds))
             ]
-            + [Take(clip, 0, 0, i < n_structures) for i, clip in enumerate(synthetic[word])]  # no test of anything
+            + [
+                Take(clip, 0, 0, i < n_structures, kept.get(clip)) for i, clip in enumerate(synthetic[word])
+            ]  # no test of anything
         )
     negatives = groups[UNKNOWN][:: len(groups[UNKNOWN]) // (MAX_NEGATIVES + 1) + 1]
-    models += [[Take(clip, 1 + i % N_FOLDS, 1, True)] for i, clip in enumerate(negatives)]
+    models += [[Take(clip, 1 + i % N_FOLDS, 1, True, kept.get(clip))] for i, clip in enumerate(negatives)]
     sizes = [
         round(median(length[take.clip] for take in takes) / STEP / tuning.search.steps_per_state) for takes in models
     ]

@@ -7,12 +7,11 @@ from itertools import chain, islice
 import numpy as np
 
 from wordshape.arrays import Floats
-from wordshape.classify.rows import sum_by_label
 from wordshape.corpus import Clip
 from wordshape.errors import AudioError
 from wordshape.frontend import Utterance
 from wordshape.frontend.frontend import Frames
-from wordshape.training.alignment import find_states, state_means
+from wordshape.training.alignment import find_states, state_means, sum_by_state
 from wordshape.training.context import find_take, in_context
 from wordshape.training.copies import STRUCTURE_COPIES, Copier
 from wordshape.training.tuning import Tuning
@@ -26,8 +25,11 @@ class Take:
     fold: int  # 0 is never held out
     n_tests: int  # how many of the take and its copies are kept to test on
     for_structure: bool
+    kept: Utterance | None = None
 
     def speech(self) -> Utterance:
+        if self.kept:
+            return self.kept
         utterance = find_take(self.clip)
         if utterance is None:
             raise AudioError(f"{self.clip.title} changed during training.")
@@ -70,7 +72,7 @@ def sum_word(copier: Copier, tuning: Tuning, n_folds: int, job: tuple[int, Seque
         word.counts[take.fold] += np.bincount(path, minlength=n_states + 2)
         for kind, own in word.kinds.items():
             offsets = one[kind] - own.reference[path]
-            own.sums[take.fold] += sum_by_label(_blend(offsets, weights), path, n_states + 2)
+            own.sums[take.fold] += sum_by_state(_blend(offsets, weights), path, n_states + 2)
             if kind in tuning.whitenings:
                 rows = tuning.whitenings[kind].reduced(np.concatenate(offsets * np.sqrt(weights)[:, None, None]))
                 word.scatters[kind, take.fold] = rows.T @ rows + word.scatters.get((kind, take.fold), 0)

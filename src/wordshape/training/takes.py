@@ -1,5 +1,6 @@
 """Reading a training corpus, with an account of every clip that is not used."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -17,6 +18,7 @@ from wordshape.names import MAX_WORDS
 from wordshape.parallel import Progress, spread
 from wordshape.recognizer.advice import Note
 from wordshape.training.context import find_take
+from wordshape.training.pause import fitting_pause_s, longest_gap_s
 
 Features = TypeVar("Features")
 
@@ -42,6 +44,7 @@ class Takes(Generic[Features]):
         self.clips: list[Clip] = []
         self.notes: list[Note] = []
         self.words: tuple[str, ...] = ()
+        self._gaps_s = defaultdict[str, list[float]](list)
 
     def __iter__(self) -> Iterator[Features]:
         problems = []
@@ -50,8 +53,10 @@ class Takes(Generic[Features]):
         for reading in read:
             problems += [note.text for note in reading.notes if note.kind == "skipped"]
             self.notes += [note for note in reading.notes if note.kind != "skipped"]
-            for clip, features in reading.takes:
+            for clip, gap_s, features in reading.takes:
                 self.clips.append(clip)
+                if not (clip.typed or clip.word == UNKNOWN):
+                    self._gaps_s[clip.word].append(gap_s)
                 yield features
         if problems and not self._skip_bad:
             raise CorpusError.listing(problems)
@@ -66,6 +71,11 @@ class Takes(Generic[Features]):
             raise CorpusError("There is no usable recording of any word.", *problems, *(note.text for note in silent))
 
     @property
+    def pause_s(self) -> float:
+        """The quiet that ends an utterance of these words."""
+        return fitting_pause_s(self._gaps_s.values())
+
+    @property
     def labels(self) -> Ints:
         """Each clip's index in `words`, or -1 for `_unknown`."""
         index = {UNKNOWN: -1} | {word: i for i, word in enumerate(self.words)}
@@ -74,7 +84,7 @@ class Takes(Generic[Features]):
 
 @dataclass
 class _Reading(Generic[Features]):
-    takes: list[tuple[Clip, Features]] = field(default_factory=list)
+    takes: list[tuple[Clip, float, Features]] = field(default_factory=list)  # each with its longest gap
     notes: list[Note] = field(default_factory=list)
 
 
@@ -84,7 +94,7 @@ def _read(extract: Callable[[Utterance], Features], clip: Clip) -> _Reading[Feat
     try:
         utterance = find_take(clip)
         if clip.word == UNKNOWN:
-            return _Reading([(clip, extract(utterance))] if utterance else [])
+            return _Reading([(clip, 0.0, extract(utterance))] if utterance else [])
         if utterance is None and _is_brief(clip.load()):
             return _Reading(notes=[_note("short", clip, "is too short to be a word, and was left out.")])
         if utterance is None:
@@ -94,7 +104,7 @@ def _read(extract: Callable[[Utterance], Features], clip: Clip) -> _Reading[Feat
         return _Reading(notes=[Note("skipped", str(error))])
     if _is_clipped(utterance.speech):
         notes.append(_note("clipped", clip, "is clipped: record it more quietly."))
-    return _Reading([(take, extract(speech)) for take, speech in takes], notes)
+    return _Reading([(take, longest_gap_s(speech), extract(speech)) for take, speech in takes], notes)
 
 
 def _divide(clip: Clip, utterance: Utterance) -> tuple[list[tuple[Clip, Utterance]], list[Note]]:
