@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import require_encoder, say
 
-from wordshape.frontend import find_utterance
+from wordshape.frontend import find_utterance, whole_utterance
 from wordshape.frontend.cleaning import cleaned, steady_noise
 from wordshape.frontend.excerpt import Excerpt
 from wordshape.frontend.frontend import FrontEnd
@@ -29,14 +29,16 @@ def test_cleaning_lowers_the_noise_far_more_than_the_speech():
 
 
 def test_a_clip_with_no_room_around_its_speech_has_no_noise_to_measure():
-    assert steady_noise(in_noise(buzz(), 0.01, margin=400)) is None
+    assert steady_noise(whole_utterance(buzz())) is None
 
 
 def test_only_a_noisy_word_is_heard_twice():
     require_encoder()
     front = FrontEnd.named(Frontend.WHISPER)
     for level, changed in ((1e-4, False), (0.02, True)):
-        both, once = (one.hear(in_noise(say("window"), level))["layers"] for one in (front, replace(front, cleaning=0)))
+        both, once = (
+            one.hear(in_noise(say("window"), level))["encoder"] for one in (front, replace(front, cleaning=0))
+        )
         assert (np.abs(both - once).max() > 1e-3) == changed
 
 

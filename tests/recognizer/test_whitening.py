@@ -6,7 +6,7 @@ from wordshape.training.whitening import Whitening
 
 def cosines(whitening, means, within, frames):
     templates = whitening.templates(means, np.ones(len(means), np.float32), within)
-    return templates.cosines(templates.embed(frames[None, None]))[0]
+    return templates.cosines(templates.embed(frames[None]))[0]
 
 
 def test_what_varies_within_states_counts_for_little():

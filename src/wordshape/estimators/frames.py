@@ -98,7 +98,7 @@ class EncoderFrames(_Frames, auto_wrap_output_keys=None):  # type: ignore[call-a
 
     def _extractor(self) -> Callable[[Utterance], Floats]:
         front = encoder_front(self.encoder)
-        most = front.shapes["shared"][1]
+        most = front.widths["shared"]
         if self.n_components is not None and not 1 <= self.n_components <= most:
             raise SettingError(f"n_components must be from 1 to {most}, or None, not {self.n_components}.")
         return partial(_encode, front, self.n_components)
@@ -122,5 +122,4 @@ def _hear(extract: Callable[[Utterance], Floats], rate: float, trim: bool, audio
 
 
 def _encode(front: FrontEnd, n_components: int | None, utterance: Utterance) -> Floats:
-    groups = front.hear(utterance).plain("shared" if n_components else "encoder")
-    return np.concatenate(list(groups[..., :n_components]), axis=1)
+    return np.ascontiguousarray(front.hear(utterance).plain("shared" if n_components else "encoder")[:, :n_components])

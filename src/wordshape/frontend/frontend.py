@@ -37,8 +37,7 @@ _TALK = (0.0, 0.15)  # the lead of a step's best state of talk over its best sta
 class FrontEnd:
     """It gives frames of these kinds, as far as it has the parts for them:
 
-    - "encoder": the layers of Whisper's encoder, a group each;
-    - "layers": the same side by side, as one group;
+    - "encoder": the layers of Whisper's encoder, side by side;
     - "mfcc": cepstra, with one view for each warp;
     - "sketch": points of the shared space, guessed from the spectrum;
     - "shared": points of that space, from the encoder where there is one, and else as sketched.
@@ -68,11 +67,11 @@ class FrontEnd:
         return {"name": NAME, "sha256": self.encoder.sha256} if self.encoder else None
 
     @property
-    def shapes(self) -> dict[str, tuple[int, int]]:
-        """The number of groups in a frame of each kind, and their width."""
-        shapes = {"encoder": (len(LAYERS), WIDTH), "layers": (1, len(LAYERS) * WIDTH)} if self.encoder else {}
-        shapes |= dict.fromkeys(("shared", "sketch"), (1, self.space.n_dims)) if self.space else {}
-        return shapes | {"mfcc": (1, cepstral.WIDTH)}
+    def widths(self) -> dict[str, int]:
+        """Of a frame of each kind."""
+        widths = {"encoder": len(LAYERS) * WIDTH} if self.encoder else {}
+        widths |= dict.fromkeys(("shared", "sketch"), self.space.n_dims) if self.space else {}
+        return widths | {"mfcc": cepstral.WIDTH}
 
     def hear(self, utterance: Utterance) -> "Frames":
         tight = utterance.tightened()
@@ -89,7 +88,7 @@ class FrontEnd:
 
 
 class Frames:
-    """An excerpt's frames of each kind, shape (n_groups, n_views, n_steps, n_dims), and what is measured of it.
+    """An excerpt's frames of each kind, shape (n_views, n_steps, n_dims), and what is measured of it.
 
     Each is made when first asked for.
     """
@@ -103,8 +102,9 @@ class Frames:
         return self._once(kind, lambda: self._make(kind))
 
     def plain(self, kind: str) -> Floats:
-        """The unwarped view, shape (n_groups, n_steps, n_dims)."""
-        return self[kind][:, self.front.cepstra.warps.index(0) if kind == "mfcc" else 0]
+        """The unwarped view, shape (n_steps, n_dims)."""
+        view: Floats = self[kind][self.front.cepstra.warps.index(0) if kind == "mfcc" else 0]
+        return view
 
     def warps(self, kind: str) -> Floats:
         """The warp of each view."""
@@ -136,15 +136,13 @@ class Frames:
         encoder, space, excerpt = self.front.encoder, self.front.space, self._excerpt
         power, steps = excerpt.spectrum.power, excerpt.places // STEP
         if kind == "mfcc":
-            return self.front.cepstra(excerpt)[None]
+            return self.front.cepstra(excerpt)
         if kind == "encoder" and encoder:
-            return encoder(power)[:, None, steps]
-        if kind == "layers" and encoder:
-            return self._both_ways(lambda power: np.hstack(list(encoder(power)[:, steps])))[None, None]
+            return self._both_ways(lambda power: np.hstack(list(encoder(power)[:, steps])))[None]
         if kind == "sketch" and space:
-            return space.sketch(step_bands(power), steps)[None, None]
+            return space.sketch(step_bands(power), steps)[None]
         if kind == "shared" and space:
-            return space.project(self["layers"]) if encoder else self["sketch"]
+            return space.project(self["encoder"]) if encoder else self["sketch"]
         raise KeyError(kind)
 
     def _both_ways(self, make: Callable[[Floats], Floats]) -> Floats:
@@ -169,7 +167,7 @@ class Frames:
         for bands in (step_bands(part.power) for part in excerpt.rest if len(part) >= STEP):
             if len(steps := np.flatnonzero(loud := loudness(bands[:, :_VOICE_BANDS].sum(axis=1)))):
                 beyond += float(loud[steps] @ ramp(np.subtract(*space.closest(space.sketch(bands, steps))), *_TALK))
-        talk, quiet = space.closest(self.plain("shared")[0])
+        talk, quiet = space.closest(self.plain("shared"))
         speech = loudness(power[excerpt.places // STEP]) * ramp(talk - quiet, *_TALK)
         return Surroundings(np.maximum(talk, quiet), speech, beyond, excerpt.last_fall_db)
 

@@ -23,7 +23,7 @@ def word_chain(n_states: int) -> Chains:
 
 @dataclass(frozen=True)
 class Templates:
-    """A frame has one vector in each group, such as a layer of the encoder. Each group has its own whitening."""
+    """A frame's columns may fall into groups, such as the encoder's layers, that each have their own whitening."""
 
     centre: Annotated[Floats, "groups dims"]
     whitening: Annotated[Floats, "groups dims axes"]
@@ -50,13 +50,12 @@ class Templates:
         return cosines.reshape(*points.shape[:-1], -1)
 
     def embed(self, frames: Floats) -> Floats:
-        """Frames (n_groups, n_views, n_steps, n_dims) as points (n_views, n_steps, n_groups * n_axes).
+        """Frames (n_views, n_steps, n_groups * n_dims) as points (n_views, n_steps, n_groups * n_axes).
 
         Softness leaves a frame near the centre short, so that its direction, which is mostly noise, counts for less.
         """
-        n_groups, n_views, n_steps, n_dims = frames.shape
-        points = (frames.reshape(n_groups, -1, n_dims) - self.centre[:, None]) @ self.whitening
+        points = (frames.reshape(-1, *self.centre.shape) - self.centre).transpose(1, 0, 2) @ self.whitening
         squares = np.vecdot(points, points)
         squares += abs(self.softness) * squares.sum(axis=1, keepdims=True) / squares.shape[1] + 1e-20
         points *= np.sqrt((1 + abs(self.softness)) / squares)[..., None]
-        return points.transpose(1, 0, 2).reshape(n_views, n_steps, -1)
+        return points.transpose(1, 0, 2).reshape(*frames.shape[:2], -1)

@@ -25,7 +25,7 @@ class StructureModel:
         if self.classifier.n_features != self.recipe.n_edges:
             raise InputError("the classifier does not fit the structure")
         n_dims = self.recipe.n_dims
-        if not (n_dims <= self.front.shapes["shared"][1] if self.front else n_dims == N_CEPSTRA):
+        if not (n_dims <= self.front.widths["shared"] if self.front else n_dims == N_CEPSTRA):
             raise InputError("the structure does not fit the front end")
 
     @property
@@ -92,5 +92,5 @@ def encoder_front(folder: Folder) -> FrontEnd:
 def structure_of(recipe: Recipe, utterance: Utterance, front: FrontEnd | None = None) -> Floats:
     """All the edges of an utterance, shape (n_edges,): over the papers' MFCC, or a front end's shared frames."""
     # The margins around the speech stay in. Silence is the same in every word, so edges to it place the other events.
-    frames = front.hear(utterance).plain("shared")[0, :, : recipe.n_dims] if front else utterance.frames()
+    frames = front.hear(utterance).plain("shared")[:, : recipe.n_dims] if front else utterance.frames()
     return recipe.edges(add_deltas(frames, 1) if recipe.delta_streams else frames).ravel()

@@ -292,6 +292,6 @@ class Recognizer:
 def _ask_every_part(model: Hybrid, utterance: Utterance) -> None:
     """Some parts are asked only when words are close, and some kinds of frames made only for some sounds."""
     parts, frames = model.parts, model.front.hear(utterance)
-    for kind in model.front.shapes:
+    for kind in model.front.widths:
         frames.plain(kind)
     replace(parts, search=replace(parts.search, beam=np.inf)).weigh(frames, model.recipe)

@@ -90,7 +90,7 @@ def _hear(copier: Copier, take: Take, word: WordSums) -> dict[str, Floats]:
     if take.n_tests:
         word.tests.append((take, alone[: take.n_tests]))
     return {
-        kind: np.concatenate([frames.plain(kind) for frames in (running if kind in ("shared", "sketch") else alone)])
+        kind: np.stack([frames.plain(kind) for frames in (running if kind in ("shared", "sketch") else alone)])
         for kind in copier.kinds
     }
 

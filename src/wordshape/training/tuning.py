@@ -76,14 +76,14 @@ _CEPSTRAL, _SKETCHED = Whitening(softness=1.0), Whitening(shrinkage=0.2, n_axes=
 
 TUNINGS = {
     Frontend.WHISPER: Tuning(
-        search=Search("layers", steps_per_state=2.2, beam=0.1),
+        search=Search("encoder", steps_per_state=2.2, beam=0.1),
         whitenings={
-            "layers": Whitening(shrinkage=0.4, n_axes=192, damping=0.5, from_talk=True),
+            "encoder": Whitening(shrinkage=0.4, n_axes=192, damping=0.5, from_talk=True),
             "shared": Whitening(),
             "mfcc": _CEPSTRAL,
         },
         weights={
-            "layers": 0.45,
+            "encoder": 0.45,
             "cover": 0.25,
             "shared": 0.3,
             "mfcc": 0.15,

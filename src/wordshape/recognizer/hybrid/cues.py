@@ -71,7 +71,7 @@ def background_cues(
     size, (closest, talk, beyond, fall_db) = int(patterns.sizes[model]), frames.surroundings
     steps = np.linspace(0, len(talk) - 1, len(path)).round().astype(int)  # a huge vocabulary skips some
     inside = (path > 0) & (path <= size)
-    own = patterns.scores_over(closest[steps], frames.plain("shared")[0, steps], np.array([model]))
+    own = patterns.scores_over(closest[steps], frames.plain("shared")[steps], np.array([model]))
     along = own[inside, path[inside] - 1] if inside.any() else np.full(1, _UNMATCHED)
     # Each state's best step, among those that the path gave to it or to a neighbour.
     near = np.abs(path[:, None] - 1 - np.arange(size)) <= 1

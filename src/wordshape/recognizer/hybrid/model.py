@@ -31,12 +31,12 @@ class Hybrid:
     calibration: Calibration
 
     def __post_init__(self) -> None:
-        shapes, space, patterns = self.front.shapes, self.front.space, self.patterns
+        widths, space, patterns = self.front.widths, self.front.space, self.patterns
         if (
             self.parts.structure.n_features != self.recipe.n_edges
             or not self.n_words <= self.n_rivals <= len(self.parts.chains.sizes)
             or self.takes.min() < 1
-            or any(shapes.get(kind) != one.centre.shape for kind, one in self.parts.templates.items())
+            or any(widths.get(kind) != one.centre.size for kind, one in self.parts.templates.items())
             or (patterns and (patterns.n_words, patterns.states.shape[1])) != (space and (self.n_words, space.n_dims))
         ):
             raise InputError("the parts do not fit the words and the front end")
