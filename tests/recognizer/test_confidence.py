@@ -130,9 +130,9 @@ def test_the_copies_noise_and_echo_help_in_a_noisy_room(plain, corpus_folder):
     quiet = replace(TUNINGS["mfcc"], variety=Variety(echo_share=0, noise_share=0))
     rng, sheltered = np.random.default_rng(0), Recognizer(frontend="mfcc").fit(corpus_folder, tuning=quiet)
     rooms = [reverberate(np.pad(speak(word, STRANGER, take), 3000), rng) for word in WORDS for take in range(6)]
-    rooms = [samples + 0.4 * samples.std() * make_noise(len(samples), rng) for samples in rooms]
-    ours, theirs = (np.mean([one.scores(x, 16000).max() for x in rooms]) for one in (plain, sheltered))
-    assert ours > theirs + 0.005
+    rooms = [samples + samples.std() * make_noise(len(samples), rng) for samples in rooms]
+    ours, theirs = (sum(words_in(one, rooms) == np.repeat(WORDS, 6)) for one in (plain, sheltered))
+    assert ours >= theirs + 2
 
 
 def test_reranking_mends_what_the_proposal_gets_wrong():

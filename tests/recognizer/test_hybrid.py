@@ -10,6 +10,7 @@ from support import CHILD, STRANGER, TEACHERS, UNTAUGHT, WORDS, require, require
 from wordshape import Clip, Corpus, Recognizer
 from wordshape.audio import load_audio
 from wordshape.errors import CorpusError, SettingError
+from wordshape.frontend import find_utterance
 from wordshape.frontend.cepstral import Cepstra
 from wordshape.synth import speak, vowel_corpus
 from wordshape.training import TUNINGS, SoundCache
@@ -110,6 +111,17 @@ def test_structure_gains_weight_where_it_is_right_and_loses_it_where_it_is_wrong
         return fit_weights(trials, tuning, by_speaker=True)["structure"]
 
     assert weight(right=False) < tuning.weights["structure"] < weight(right=True)
+
+
+def test_a_first_pass_over_many_words_changes_only_the_scores_of_far_ones():
+    require_encoder()
+    words = vowel_corpus(TEACHERS[:1]).words[:40]
+    model = Recognizer().fit(vowel_corpus(TEACHERS[:1], 1, words))._model
+    hasty = replace(model, parts=replace(model.parts, search=replace(model.parts.search, n_exact=8)))
+    said = [find_utterance(speak(word, STRANGER)) for word in words[::5]]
+    for (full, sure), (rough, as_sure) in zip(model.judge(said), hasty.judge(said), strict=True):
+        assert full.argmax() == rough.argmax() and as_sure.max() == pytest.approx(sure.max(), abs=0.03)
+        assert np.count_nonzero(np.isclose(full, rough, atol=1e-5)) == 8
 
 
 def test_a_halting_word_is_still_the_word(hybrid):

@@ -76,7 +76,7 @@ _CEPSTRAL, _SKETCHED = Whitening(softness=1.0), Whitening(shrinkage=0.2, n_axes=
 
 TUNINGS = {
     Frontend.WHISPER: Tuning(
-        search=Search("encoder", steps_per_state=2.2, beam=0.1),
+        search=Search("encoder", steps_per_state=2.2, beam=0.1, rough_axes=64),
         whitenings={
             "encoder": Whitening(shrinkage=0.4, n_axes=192, damping=0.5, from_talk=True),
             "shared": Whitening(),

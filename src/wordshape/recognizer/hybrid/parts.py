@@ -1,19 +1,22 @@
 """The hybrid's classifiers, and what they make of a sound."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from wordshape.arrays import Floats, Ints
+from wordshape.arrays import Floats, Ints, for_kernel
 from wordshape.classify import Ensemble
 from wordshape.errors import InputError
 from wordshape.frontend.frontend import Frames
 from wordshape.hmm import Chains
-from wordshape.hmm.templates import Templates
+from wordshape.hmm.templates import UNIT, Templates
 from wordshape.recognizer.hybrid.contrast import Contrast
 from wordshape.recognizer.hybrid.tones import Tones
 from wordshape.recognizer.hybrid.typed import Typed
 from wordshape.structure import Recipe
+
+_MANY = 5  # times `n_exact`: the fewest models for which a first pass pays
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,15 @@ class Search:
     warp_cost: float = 0.5  # times the warp squared
     warp_sharpness: float = 30.0  # of the soft choice between warps
     contrast: Contrast = Contrast()  # noqa: RUF009 (frozen)
+    # A large vocabulary is first scored on a few axes, and then only so many models in full. 0 axes is no first pass.
+    rough_axes: int = 0
+    n_exact: int = 50
 
     def __post_init__(self) -> None:
-        if min(self.steps_per_state, self.beam, self.n_best, self.warp_sharpness) <= 0:
+        if (
+            min(self.steps_per_state, self.beam, self.n_best, self.warp_sharpness, self.n_exact) <= 0
+            or self.rough_axes < 0
+        ):
             raise InputError("the search's settings are out of range")
 
 
@@ -76,8 +85,7 @@ class Parts:
         search = self.search
         points = self.proposer.embed(frames[search.proposer])
         points = points[:, :: self.chains.stride(len(points) * points.shape[1])]
-        cosines = self.proposer.cosines(points)
-        scores, views = self._search(self.chains, cosines, frames.warps(search.proposer))
+        cosines, scores, views = self._propose(points, frames.warps(search.proposer))
         starts = self.typed.head_starts(len(scores)) if self.typed else np.zeros_like(scores)
         scores += starts
         spoken = scores
@@ -109,6 +117,26 @@ class Parts:
         cosines = evidence.cosines[evidence.views[model], :, states]
         path = self.chains.align(cosines, states)
         return states.start + path, cosines[np.arange(len(path)), path]
+
+    def _propose(self, points: Floats, warps: Floats) -> tuple[Floats, Floats, Ints]:
+        """The cosines of all the states, and each model's score and view. Those of far words may be too low."""
+        search, proposer = self.search, self.proposer
+        if not search.rough_axes or len(self.chains.sizes) < _MANY * search.n_exact:
+            cosines = proposer.cosines(points)
+            return cosines, *self._search(self.chains, cosines, warps)
+        cosines = points[..., -search.rough_axes :] @ self._rough_states
+        scores, views = self._search(self.chains, cosines, warps)
+        close = np.argpartition(-scores, search.n_exact)[: search.n_exact]
+        chains, states = self.chains.select(close)
+        cosines[..., states] = exact = proposer.cosines(points, states)
+        scores[close], views[close] = self._search(chains, exact, warps)
+        return cosines, scores, views
+
+    @cached_property
+    def _rough_states(self) -> Floats:
+        """On the last axes, which are the best; shape (rough_axes, n_states)."""
+        states = self.proposer.states.reshape(len(self.chains.entry), -1)[:, -self.search.rough_axes :]
+        return for_kernel(states.T) / np.float32(UNIT)
 
     def _covers(self, evidence: Evidence) -> Floats:
         """How well the states of each model on the shortlist find a step. Here a brief sound counts as a long one."""

@@ -29,7 +29,7 @@ def _store_the_hybrids_settings(tree: dict[str, Any], tensors: Tensors) -> None:
     }
     proposer, steps_per_state, beam = ("encoder", 2.2, 0.1) if sha256 else ("mfcc", 1.3, 0.06)
     parts["search"] = {"proposer": proposer, "steps_per_state": steps_per_state, "beam": beam, "n_best": 8}
-    parts["search"] |= {"warp_cost": 0.5, "warp_sharpness": 30}
+    parts["search"] |= {"warp_cost": 0.5, "warp_sharpness": 30, "rough_axes": 0, "n_exact": 50}
     parts["search"]["contrast"] = {"least_steps": 46, "beam": 0.003, "gain": 0.7}
     parts["tones"] = parts["typed"] = None
     parts["templates"] = {kind: parts[kind] for kind in ("encoder", "mfcc") if parts[kind]}

@@ -44,7 +44,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Parts": (Parts, "search chains templates structure tones typed"),
     "Typed": (Typed, "words head_start calibration"),
     "Tones": (Tones, "shapes twins everywhere"),
-    "Search": (Search, "proposer steps_per_state beam n_best warp_cost warp_sharpness contrast"),
+    "Search": (Search, "proposer steps_per_state beam n_best warp_cost warp_sharpness contrast rough_axes n_exact"),
     "Contrast": (Contrast, "least_steps beam gain"),
     "Chains": (Chains, "sizes moves entry leave"),
     "Templates": (Templates, "centre whitening states softness"),
