@@ -20,12 +20,16 @@ def speech():
     return Path(folder)
 
 
-def measure(speech, task, **options):
-    return evaluate(Recognizer(**options).fit(speech / task / "train-2.csv"), speech / task / "test-2.csv")
+def measure(speech, task, draw=2, **options):
+    return evaluate(Recognizer(**options).fit(speech / task / f"train-{draw}.csv"), speech / task / f"test-{draw}.csv")
 
 
 def test_commands_from_other_peoples_microphones(speech):
     assert measure(speech, "tasks/five-shot").kept > 91
+
+
+def test_the_same_from_takes_with_beeps_and_breaths_among_them(speech):
+    assert measure(speech, "tasks/five-shot", draw=1).kept > 91
 
 
 def test_the_same_without_the_encoder(speech):

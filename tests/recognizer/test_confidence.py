@@ -56,20 +56,12 @@ def test_a_knock_a_breath_or_an_echo_beside_a_word_does_not_count_against_it(com
         assert words_in(commands, clips) == [word] * 3
 
 
-def test_a_loud_breath_just_before_a_word_does_not_count_against_it(commands):
-    hiss = np.diff(np.random.default_rng(0).normal(size=5001)) * np.hanning(5000)
-    clips = [clip_of(0.2 * say(word).std() * hiss, 0.05, say(word)) for word in COMMANDS]
-    assert words_in(commands, clips) == list(COMMANDS)
-
-
-def test_a_beep_for_a_take_and_noises_beside_others_do_not_spoil_a_word(takes, commands):
-    beep, rng = 0.1 * np.sin(np.arange(8000) * 1.2), np.random.default_rng(0)
-    own = [say("no", f"en-us+{voice}") for voice in ("m1", "m3", "f1", "f2")]
-    spoilt = [clip_of(beep), clip_of(beep[:4000], 0.1, own[0]), clip_of(own[1], 0.1, make_noise(6000, rng) / 30)]
-    clips = [Clip(samples, "no", start_s=0) for samples in (*spoilt, *map(clip_of, own[2:]))]
-    recognizer = Recognizer().fit(Corpus([*clips, *(clip for clip in takes if clip.word != "no")]))
-    assert words_in(recognizer, [clip_of(say("no", voice)) for voice in VOICES]) == ["no", "no"]
-    assert recognizer.recognize(clip_of(beep), 16000).word is None
+def test_a_loud_hiss_beside_a_word_is_not_taken_for_speech(commands):
+    hiss = np.tile(say("sea")[300:1200], 3)
+    for word in COMMANDS:
+        frames = commands._model.front.hear(find_utterance(clip_of(hiss, 1.3, say(word), 1.3, hiss)))
+        other = commands._model.front.hear(find_utterance(clip_of(say(word), 1.3, say("sea"))))
+        assert frames.surroundings.beyond < 1 < 4 < other.surroundings.beyond
 
 
 def test_the_listener_does_not_fire_inside_a_sentence(commands):

@@ -15,6 +15,7 @@ _ROUNDS = 3
 _LEAST_TAKES = 3  # for one to be called more typical than another
 _ODD = 0.55  # of the usual likeness to the typical take, under which a take is not of the word
 _STRAY = 6  # steps at an end of a span that match nothing in the typical take, for them to be no part of the word
+_OTHER = 0.1  # the least cosine of any step with the background, which so takes in what matches no state
 _SHORTER = 0.85  # of the takes' spans: a word that is shorter than this gets fewer states
 
 
@@ -78,7 +79,9 @@ def _estimator(
         def align(take: Floats) -> Ints:
             if 2 * len(take) <= len(states):  # too short to pass through the word even by skipping
                 return np.arange(len(take)) * len(states) // len(take)
-            return word.align(unit((take - centre) * scale) @ states.T)
+            cosines = unit((take - centre) * scale) @ states.T
+            cosines[:, [0, -1]] = np.maximum(cosines[:, [0, -1]], _OTHER)
+            return word.align(cosines)
 
         return align
 
