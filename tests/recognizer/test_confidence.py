@@ -61,7 +61,27 @@ def test_a_loud_hiss_beside_a_word_is_not_taken_for_speech(commands):
     for word in COMMANDS:
         frames = commands._model.front.hear(find_utterance(clip_of(hiss, 1.3, say(word), 1.3, hiss)))
         other = commands._model.front.hear(find_utterance(clip_of(say(word), 1.3, say("sea"))))
-        assert frames.surroundings.beyond < 1 < 4 < other.surroundings.beyond
+        assert frames.surroundings.beyond < 4 < other.surroundings.beyond
+
+
+@pytest.mark.parametrize("stray", ["beep", "breath"])
+def test_a_sound_beside_the_word_in_every_take_is_not_learnt(commands, stray):
+    beep, breath = (
+        np.sin(np.arange(4000) * 0.4) / 10,
+        np.random.default_rng(0).normal(size=8000) * np.hanning(8000) / 40,
+    )
+    corpus = Corpus(
+        Clip(clip_of(*((beep, 0.3, said) if stray == "beep" else (said, 0.1, breath))), word)
+        for word in COMMANDS
+        for said in (say(word, voice) for voice in VOICES)
+    )
+    assert words_in(Recognizer().fit(corpus), [clip_of(say(word)) for word in COMMANDS]) == list(COMMANDS)
+
+
+def test_a_take_that_teaches_nothing_is_named(takes):
+    others = [replace(clip, word="yes", origin=f"other {i}") for i, clip in enumerate(spoken_takes("mushroom")[:2])]
+    notes = [note for note in Recognizer().fit(Corpus(takes + others)).advice.notes if note.clip]
+    assert [(note.clip, "was left out" in note.text) for note in notes] == [("other 0", True), ("other 1", True)]
 
 
 def test_the_listener_does_not_fire_inside_a_sentence(commands):

@@ -17,6 +17,7 @@ from wordshape.frontend.excerpt import Excerpt
 from wordshape.frontend.pitch import pitch_shape, voiced_part
 from wordshape.frontend.space import Space, step_bands
 from wordshape.frontend.spectrum import STEP
+from wordshape.frontend.talk import TalkMeter, talkiness
 from wordshape.frontend.utterance import Utterance
 from wordshape.names import Frontend
 from wordshape.structure import Recipe
@@ -24,13 +25,9 @@ from wordshape.structure import Recipe
 Folder = str | os.PathLike[str] | None
 Made = TypeVar("Made")
 
-_VOICE_BANDS = 14  # up to 1.5 kHz, where any word is loud, and a hiss or a breath is not
-_LOUD_SHARE = 0.8  # the quantile of the speech's steps that are its loud ones
 # Each is where something begins to count, and where it counts in full.
 _NOISY_DB = (30, 15)  # the speech's rise over the noise
 _CLEANED = (0.15, 0.5)  # that noisiness
-_LOUD_DB = (-24, -12)  # a step's level, against the loud steps of the speech
-_TALK = (0.0, 0.15)  # the lead of a step's best state of talk over its best state of quiet
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,19 +153,11 @@ class Frames:
     def _surroundings(self) -> "Surroundings":
         space, excerpt = self.front.space, self._excerpt
         assert space
-        power = step_bands(excerpt.spectrum.power)[:, :_VOICE_BANDS].sum(axis=1)
-        spoken = np.sort(power[excerpt.span[0] // STEP : excerpt.span[1] // STEP + 1])
-        level = spoken[round(_LOUD_SHARE * (len(spoken) - 1))] + 1e-30
-
-        def loudness(power: Floats) -> Floats:
-            return ramp(10 * np.log10(power / level + 1e-12), *_LOUD_DB)
-
-        beyond = 0.0
-        for bands in (step_bands(part.power) for part in excerpt.rest if len(part) >= STEP):
-            if len(steps := np.flatnonzero(loud := loudness(bands[:, :_VOICE_BANDS].sum(axis=1)))):
-                beyond += float(loud[steps] @ ramp(np.subtract(*space.closest(space.sketch(bands, steps))), *_TALK))
+        bands = step_bands(excerpt.spectrum.power)
         talk, quiet = space.closest(self.plain("shared"))
-        speech = loudness(power[excerpt.places // STEP]) * ramp(talk - quiet, *_TALK)
+        meter = TalkMeter.of(space, bands[excerpt.span[0] // STEP : excerpt.span[1] // STEP + 1])
+        speech = meter.loudness(bands[excerpt.places // STEP]) * talkiness(talk, quiet)
+        beyond = sum(float(meter(step_bands(part.power)).sum()) for part in excerpt.rest if len(part) >= STEP)
         return Surroundings(np.maximum(talk, quiet), speech, beyond, excerpt.last_fall_db)
 
 

@@ -43,16 +43,22 @@ def pitch_shape(samples: Floats) -> Floats:
 
     Shape (9,). Two tones are about 1 apart.
     """
-    changes, voicing = _changes(samples)
-    clock = np.cumsum(voicing + 1e-4)
+    changes, voiced = _changes(samples)
+    clock = np.cumsum(voiced + 1e-4)
     onset = min(_ONSET_SHARE * clock[-1], _ONSET)
-    pitch = np.interp(np.linspace(onset, _END * clock[-1], 3 * _N_POINTS), clock, np.cumsum(changes * voicing))
+    pitch = np.interp(np.linspace(onset, _END * clock[-1], 3 * _N_POINTS), clock, np.cumsum(changes * voiced))
     slope = _SLOPE * (pitch[-1] - pitch[0]) / max(_END * clock[-1] - onset, 1)
     # Voices differ more in when they move than in how far, so the points lie closer where the pitch moves.
     clock = np.append(0, np.cumsum(1 / len(pitch) + _BY_CHANGE * np.abs(np.diff(pitch))))
     shape = np.interp((np.arange(_N_POINTS) + 0.5) / _N_POINTS * clock[-1], clock, pitch)
     scaled = (shape - shape.mean()) / np.sqrt((shape.var() + _FLAT**2) * _N_POINTS)
     return np.append(scaled, slope).astype(np.float32)
+
+
+def voicing(utterance: Utterance) -> Floats:
+    """How surely each frame of the span has harmonics that last, from 0 to 1."""
+    before = min(utterance.first, _MARGIN)
+    return _changes(voiced_part(utterance))[1][before : before + utterance.stop - utterance.first]
 
 
 def _changes(samples: Floats) -> tuple[Floats, Floats]:
@@ -67,8 +73,8 @@ def _changes(samples: Floats) -> tuple[Floats, Floats]:
     before, peak, after = (likeness[np.arange(len(best)), best + side] for side in (-1, 0, 1))
     between = np.clip(0.5 * (before - after) / np.minimum(before - 2 * peak + after, -1e-9), -1, 1)
     levels_db = 10 * np.log10(np.minimum(energy[1:], energy[:-1]) / (energy.max() + 1e-30) + 1e-12)
-    voicing = ramp(peak, *_VOICED) * ramp(levels_db, *_AUDIBLE_DB)
-    return (best - _MOST_CHANGE + between) / _BINS, voicing
+    voiced = ramp(peak, *_VOICED) * ramp(levels_db, *_AUDIBLE_DB)
+    return (best - _MOST_CHANGE + between) / _BINS, voiced
 
 
 @cache

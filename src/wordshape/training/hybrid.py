@@ -18,6 +18,7 @@ from wordshape.training.patterns import hard_to_spot
 from wordshape.training.plan import MAX_NEGATIVES, N_FOLDS, make_plan
 from wordshape.training.review import alike_pairs, review, stray_negatives
 from wordshape.training.statistics import sum_word
+from wordshape.training.strays import word_in
 from wordshape.training.takes import Takes
 from wordshape.training.totals import Totals
 from wordshape.training.trials import fit_caution, fit_weights, run_trials
@@ -34,7 +35,7 @@ def fit_hybrid(
     cache: SoundCache | None,
 ) -> tuple[Hybrid, Takes[Utterance], Advice]:
     """The model, the takes that it was trained on, and the advice."""
-    takes = Takes(corpus, Utterance.tightened, skip_bad, progress)
+    takes = Takes(corpus, word_in, skip_bad, progress)
     plan = make_plan(takes, tuning)
     words, notes = takes.words, takes.notes
     n_negatives, n_used = sum(clip.word == UNKNOWN for clip in takes.clips), len(plan.jobs) - len(words)
@@ -67,6 +68,12 @@ def fit_hybrid(
             seconds = [size * tuning.search.steps_per_state * STEP_S for size, _ in plan.jobs[: len(words)]]
             notes += hard_to_spot(hybrid.patterns, words, seconds)
         advice = review(
-            hybrid, words, trials, alike_pairs(totals.nearest, hybrid, tuning.alike), plan.by_speaker, notes
+            hybrid,
+            words,
+            trials,
+            alike_pairs(totals.nearest, hybrid, tuning.alike),
+            plan.by_speaker,
+            notes,
+            totals.unlike,
         )
     return hybrid, takes, advice

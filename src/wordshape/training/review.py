@@ -6,7 +6,7 @@ from statistics import median
 
 import numpy as np
 
-from wordshape.corpus import UNKNOWN
+from wordshape.corpus import UNKNOWN, Clip
 from wordshape.recognizer.advice import Advice, Note
 from wordshape.recognizer.hybrid.model import Hybrid, weighted
 from wordshape.training.likeness import Likeness
@@ -24,8 +24,15 @@ _TYPICAL = 2.0  # how far below its word's median a take is still like the rest
 
 
 def review(
-    hybrid: Hybrid, words: tuple[str, ...], trials: list[Trial], alike: list[Pair], by_speaker: bool, notes: list[Note]
+    hybrid: Hybrid,
+    words: tuple[str, ...],
+    trials: list[Trial],
+    alike: list[Pair],
+    by_speaker: bool,
+    notes: list[Note],
+    unlike: list[Clip],
 ) -> Advice:
+    """The takes that are `unlike` their word's others were not learnt."""
     trials = [trial for trial in trials if trial.original and trial.model < len(words)]
     confused = [
         (trial, heard)
@@ -46,7 +53,9 @@ def review(
         for a, b in list(dict.fromkeys(often + alike))[:_MOST_PAIRS]
     ]
     found += [_mislabelled(trial, words[heard]) for trial, heard in misfiled]
-    found += _odd_ones_out(trials)
+    named = {trial.take.clip for trial, _ in misfiled}
+    odd = dict.fromkeys([*_odd_ones_out(trials), *(clip for clip in unlike if clip not in named)])
+    found += [_odd(clip, learnt=clip not in unlike) for clip in odd]
     lost = sum(note.kind in ("silent", "short") for note in notes) / int(hybrid.takes.sum())
     return Advice(*_expectation(hybrid, trials, by_speaker, lost), (*notes, *found))
 
@@ -109,13 +118,16 @@ def _mislabelled(trial: Trial, heard: str) -> Note:
     )
 
 
-def _odd_ones_out(trials: list[Trial]) -> Iterator[Note]:
+def _odd_ones_out(trials: list[Trial]) -> Iterator[Clip]:
     """Takes that match no word, of words whose other takes mostly do."""
     unmatched = [trial for trial in trials if trial.log_odds <= _NO_MATCH]
     tried, missed = Counter(trial.model for trial in trials), Counter(trial.model for trial in unmatched)
     for trial in unmatched:
         if 2 * missed[trial.model] < tried[trial.model]:
-            clip = trial.take.clip
-            yield Note(
-                "odd", f'{clip.title} does not sound like the other takes of "{clip.word}".', (clip.word,), clip.name
-            )
+            yield trial.take.clip
+
+
+def _odd(clip: Clip, *, learnt: bool) -> Note:
+    text = f'{clip.title} does not sound like the other takes of "{clip.word}"'
+    text += "." if learnt else ", and was left out. If it is another way to say that, teach it as a word of its own."
+    return Note("odd", text, (clip.word,), clip.name)

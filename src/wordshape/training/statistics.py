@@ -14,6 +14,7 @@ from wordshape.frontend.frontend import Frames
 from wordshape.training.alignment import find_states, state_means, sum_by_state
 from wordshape.training.context import find_take, in_context
 from wordshape.training.copies import STRUCTURE_COPIES, Copier
+from wordshape.training.strays import word_in
 from wordshape.training.tuning import Tuning
 
 _FIRST_TAKES = 24  # these find the word's states; the rest are aligned to them one by one
@@ -33,7 +34,7 @@ class Take:
         utterance = find_take(self.clip)
         if utterance is None:
             raise AudioError(f"{self.clip.title} changed during training.")
-        return utterance.tightened()
+        return word_in(utterance)
 
 
 @dataclass
@@ -51,6 +52,7 @@ class WordSums:
     scatters: dict[tuple[str, int], Floats] = field(default_factory=dict)  # of the offsets, by kind and fold
     edges: list[tuple[int, Floats]] = field(default_factory=list)  # each with its fold
     sample: list[Take] = field(default_factory=list)  # the takes that gave those
+    unlike: list[Clip] = field(default_factory=list)  # the takes that teach no state, being nothing like the others
     tests: list[tuple[Take, list[Frames]]] = field(default_factory=list)  # the take itself, and then any copy
 
 
@@ -69,6 +71,7 @@ def sum_word(copier: Copier, tuning: Tuning, n_folds: int, job: tuple[int, Seque
         word.kinds[kind] = FrameSums(reference, np.zeros((n_folds, *reference.shape), np.float32))
     for number, (take, one) in enumerate(zip(takes, chain(first, heard), strict=True)):
         path = paths[number] if number < len(first) else align(_blend(one[proposer], weights))
+        word.unlike += [] if path.any() else [take.clip]
         word.counts[take.fold] += np.bincount(path, minlength=n_states + 2)
         for kind, own in word.kinds.items():
             offsets = one[kind] - own.reference[path]

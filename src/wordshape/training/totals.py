@@ -8,6 +8,7 @@ import numpy as np
 
 from wordshape.arrays import Floats, Ints
 from wordshape.classify import Ensemble
+from wordshape.corpus import Clip
 from wordshape.frontend.frontend import Frames, FrontEnd
 from wordshape.frontend.pitch import pitch_shape, voiced_part
 from wordshape.hmm import Chains
@@ -41,6 +42,10 @@ class Totals:
     def folds(self) -> list[int]:
         """Those that can be held out."""
         return sorted({take.fold for _, take, _ in self.tests})
+
+    @property
+    def unlike(self) -> list[Clip]:
+        return [clip for word in self._words for clip in word.unlike if not clip.typed]
 
     @cached_property
     def nearest(self) -> list[list[Likeness]]:
@@ -77,7 +82,7 @@ class Totals:
         takes, voices, n_folds = self._takes, self._by_speaker, len(self.folds)
         if without is not None:
             takes, voices = np.maximum(takes * (n_folds - 1) // n_folds, 1), voices and n_folds > 2
-        fixed = tuning.weights, tuning.sharpness, tuning.calibration
+        fixed = tuning.weights, tuning.sharpness[self._by_speaker], tuning.calibration
         return Hybrid(self._front, settings.recipe, parts, patterns, takes, len(takes), voices, *fixed), np.array(
             present
         )

@@ -85,7 +85,7 @@ def fit_weights(trials: list[Trial], tuning: Tuning, by_speaker: bool) -> dict[s
     def cost(strays: Floats) -> float:
         # A larger weight must earn its place by a better ranking, not by wider margins, so all get the same scale.
         margins = leads @ np.maximum(defaults + strays * leeway, 0)
-        margins *= tuning.sharpness * usual / (np.linalg.norm(margins) + 1e-9)
+        margins *= tuning.sharpness[by_speaker] * usual / (np.linalg.norm(margins) + 1e-9)
         chances = 1 / (np.exp(np.minimum(margins, 50)) * listed).sum(axis=1)
         return float(0.5 * strays @ strays - np.log(chances + _LEAST_CHANCE).sum())
 

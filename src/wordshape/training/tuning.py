@@ -46,7 +46,7 @@ class Tuning:
     alike: float
     twins: float
     caution: Caution
-    sharpness: float  # of the choice between words
+    sharpness: tuple[float, float]  # of the choice between words: when one voice taught them, and when several did
     calibration: Calibration
     bars: dict[str, float]  # the slope of a word's bar on each of its traits
     typed: Typed
@@ -96,7 +96,7 @@ TUNINGS = {
         alike=0.9,
         twins=0.8,
         caution=Caution(lost=0.15, most=1.7, in_noise=0.45),
-        sharpness=90.0,
+        sharpness=(60.0, 90.0),
         **_fitted(Frontend.WHISPER),
     ),
     Frontend.MFCC: Tuning(
@@ -108,7 +108,7 @@ TUNINGS = {
         alike=0.93,
         twins=0.88,
         caution=Caution(lost=0.6, most=2.7, in_noise=0.3),
-        sharpness=75.0,
+        sharpness=(75.0, 75.0),
         **_fitted(Frontend.MFCC),
     ),
 }
