@@ -81,7 +81,7 @@ def test_a_sound_beside_the_word_in_every_take_is_not_learnt(commands, stray):
 def test_a_take_that_teaches_nothing_is_named(takes):
     others = [replace(clip, word="yes", origin=f"other {i}") for i, clip in enumerate(spoken_takes("mushroom")[:2])]
     notes = [note for note in Recognizer().fit(Corpus(takes + others)).advice.notes if note.clip]
-    assert [(note.clip, "was left out" in note.text) for note in notes] == [("other 0", True), ("other 1", True)]
+    assert {note.clip: "was left out" in note.text for note in notes} == {"other 0": True, "other 1": True}
 
 
 def test_the_listener_does_not_fire_inside_a_sentence(commands):

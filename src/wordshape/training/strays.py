@@ -3,48 +3,54 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wordshape.arrays import Floats, running_means
+from wordshape.arrays import Floats, running_means, unit
 from wordshape.frontend import Utterance
+from wordshape.frontend.mfcc import mel_bank
 from wordshape.frontend.pitch import voicing
 
+_GAP_DB = 30.0  # below the take's loudest frame
 # In frames.
-_VOWEL = 5  # of voice in a row
-_CLOSURE = 20  # of quiet within a word, at most
-_FRICATIVE = 28  # of sound without voice, at most
+_GAP = 4
+_BEEP = 8  # at least
+_BREATH = 24  # at least, which few consonants are
 
-_SURE = 0.7
-_GAP_DB = 25.0  # below the take's loudest frame
-_TONE = (9, 0.97)  # a frame is a plain tone, and no voice, if so few bins hold this share of its power
+_PURE = (3, 0.99)  # a beep has this share of its power within so many bins of one frequency
+_STEADY = 0.9  # the cosine of a breath's spectrum with its mean, in all but a tenth of its frames
+_VOICED = (3, 0.4)  # no run of so many frames in a breath is voiced more surely than this
 
 
 def word_in(take: Utterance) -> Utterance:
-    """What the hybrid learns of a take: without a long voiceless sound beyond a gap at either end, or long pauses."""
-    power = take.spectrum.power[take.first : take.stop]
-    if take.loud is None or len(power) < _VOWEL + _CLOSURE:
-        return take.tightened()
-    levels, loud = power.sum(axis=1), take.loud[take.first : take.stop]
-    gaps = ~loud | (levels < levels.max() * 10 ** (-_GAP_DB / 10))
-    n_sounds = np.count_nonzero(np.diff(gaps.astype(int), prepend=1) == -1)
-    if n_sounds > 1 and len(voiced := np.flatnonzero(running_means(voicing(take) * ~_is_tone(power), _VOWEL) > _SURE)):
-        first, stop = voiced[0], voiced[-1] + _VOWEL
-        before, after = _stray(gaps[:first][::-1], loud[:first][::-1]), _stray(gaps[stop:], loud[stop:])
-        take = replace(take, first=take.first + before, stop=take.stop - after)
+    """What the hybrid learns of a take: without a breath or a beep beyond a gap at either end, or long pauses."""
+    if len(sounds := _sounds(take)) > 1:
+        voiced = voicing(take)
+        power = take.spectrum.power[take.first : take.stop]
+        word = [sound for sound in sounds if not (_is_beep(power[sound]) or _is_breath(power[sound], voiced[sound]))]
+        if word and max(voiced[sound].max() for sound in word) > _VOICED[1]:  # a whisper is all breath
+            first = take.first + (word[0].start if word[0] != sounds[0] else 0)
+            take = replace(take, first=first, stop=take.first + word[-1].stop if word[-1] != sounds[-1] else take.stop)
     return take.tightened()
 
 
-def _stray(gaps: NDArray[np.bool_], loud: NDArray[np.bool_]) -> int:
-    """How many frames to cut from the voiceless end of a take, which is given from the voice outward."""
-    starts = np.flatnonzero(np.diff(gaps.astype(int), prepend=0) == 1)
-    for start in starts.tolist():
-        length = int(gaps[start:].argmin())
-        if length and (length > _CLOSURE or loud[start + length :].sum() > _FRICATIVE):
-            fading = int(np.append(loud[start : start + length // 2], False).argmin())  # the word's own end
-            return len(gaps) - start - fading
-    return 0
+def _sounds(take: Utterance) -> list[slice]:
+    """The stretches of the span between its gaps."""
+    levels = take.spectrum.power[take.first : take.stop].sum(axis=1)
+    loud = True if take.loud is None else take.loud[take.first : take.stop]
+    frames = np.flatnonzero(loud & (levels > levels.max() * 10 ** (-_GAP_DB / 10)))
+    runs = np.split(frames, np.flatnonzero(np.diff(frames) > _GAP) + 1)
+    return [slice(int(run[0]), int(run[-1]) + 1) for run in runs if len(run)]
 
 
-def _is_tone(power: Floats) -> NDArray[np.bool_]:
-    n_bins, share = _TONE
-    return np.greater(np.sort(power, axis=1)[:, -n_bins:].sum(axis=1), share * power.sum(axis=1))
+def _is_beep(power: Floats) -> bool:
+    if len(power) < _BEEP:
+        return False
+    total, (reach, share) = power[2:-2].sum(axis=0), _PURE
+    peak = int(total.argmax())
+    return bool(total[max(peak - reach, 0) : peak + reach + 1].sum() > share * total.sum())
+
+
+def _is_breath(power: Floats, voiced: Floats) -> bool:
+    if len(power) < _BREATH or running_means(voiced, _VOICED[0]).max() > _VOICED[1]:
+        return False
+    spectra = unit(np.sqrt(power @ mel_bank()))
+    return bool(np.quantile(spectra @ unit(spectra.mean(axis=0)), 0.1) > _STEADY)
