@@ -44,7 +44,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
         if not self.announced:
             self.announced = True
-            logging.getLogger("wordshape").info("Compiling for this processor. This happens once per install.")
+            logging.getLogger("wordshape").info("Compiling for this processor. This happens once for each feature.")
 
     def on_end(self, ended: Any) -> None:
         pass
