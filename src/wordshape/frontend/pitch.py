@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from wordshape.arrays import Floats, padded, ramp, unit
+from wordshape.arrays import Floats, padded, ramp, running_means, unit
 from wordshape.audio import RATE
 from wordshape.frontend.spectrum import HOP, WINDOW
 from wordshape.frontend.utterance import Utterance
@@ -25,6 +25,7 @@ _MOST_CHANGE = 2 * _BINS  # from one frame to the next
 _MARGIN = 10  # frames on each side of the span, in which a voice may fade
 _VOICED = (0.6, 0.95)  # the likeness of two frames' harmonics, from where they begin to count to where they do in full
 _AUDIBLE_DB = (-35, -15)  # the same for their level
+_VOICE = (3, 0.4)  # a voice has a run of so many frames that is voiced more surely than this
 _ONSET_SHARE, _ONSET = 0.2, 7  # of the voiced frames, and at most: a consonant bends the pitch that follows it
 _END = 0.95  # of the voiced frames; the last are unsteady
 _BY_CHANGE = 0.3  # of the whole time, for each semitone
@@ -59,6 +60,12 @@ def voicing(utterance: Utterance) -> Floats:
     """How surely each frame of the span has harmonics that last, from 0 to 1."""
     before = min(utterance.first, _MARGIN)
     return _changes(voiced_part(utterance))[1][before : before + utterance.stop - utterance.first]
+
+
+def has_voice(voiced: Floats) -> bool:
+    """Whether frames of this `voicing` are more than a breath, a hiss or a knock."""
+    length, sure = _VOICE
+    return bool(running_means(voiced, length).max() > sure)
 
 
 def _changes(samples: Floats) -> tuple[Floats, Floats]:

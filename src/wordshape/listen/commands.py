@@ -11,6 +11,8 @@ from wordshape.arrays import Floats
 from wordshape.audio import RATE, Converter
 from wordshape.corpus import clean_label
 from wordshape.errors import SettingError
+from wordshape.frontend import find_utterance
+from wordshape.frontend.pitch import has_voice, voicing
 from wordshape.listen.base import StreamListener
 from wordshape.listen.listener import Listener
 from wordshape.listen.spotter import Spotter
@@ -18,8 +20,9 @@ from wordshape.names import MAX_CLIP_S, PATIENCE_S
 from wordshape.recognizer import Recognizer, Result
 
 _BLOCK = RATE // 25  # decisions fall between blocks, so that chunk sizes cannot change them
+_MARGIN = RATE // 5  # around a sound, to show the noise behind it
 _OPENING_S = 1.0  # a sound that is over by then may be a chime, or the end of the wake word
-_SECOND_CHANCE_S = 1.0  # after any other sound that is turned away, such as "um"
+_SECOND_CHANCE_S = 1.0  # after any other speech that is turned away, such as "um"
 _LEAD_S = 2.0  # heard before a wake word's end, to learn the noise
 _MEMORY_S = 6.0  # enough for that, and for the longest that a spotter waits
 
@@ -55,14 +58,18 @@ class Command:
     ) -> None:
         self._listener = Listener(recognizer, pause_s=pause_s, since_s=since_s)
         self._since_s, self._deadline_s, self._ignored = since_s, since_s + PATIENCE_S, ignored
+        self._heard: list[Floats] = []
         self.over = False
         self.accepted: Result | None = None
 
     def feed(self, samples: Floats, *, last: bool = False) -> list[Result]:
         """The sounds that ended in these samples, up to the first that is accepted."""
+        if self.over:
+            return []
         results: list[Result] = []
         listener = self._listener
-        for found in () if self.over else listener.by_block(samples):
+        self._heard.append(samples)
+        for found in listener.by_block(samples):
             results += self._take(found)
             self.over |= listener.seconds > (self._since_s + MAX_CLIP_S if listener.sounding else self._deadline_s)
             if self.over:
@@ -78,8 +85,13 @@ class Command:
                 yield result
                 if result.word is not None:
                     self.accepted, self.over = result, True
-                elif (result.end or 0) > self._since_s + _OPENING_S:
+                elif (result.end or 0) > self._since_s + _OPENING_S and self._is_speech(result):
                     self._deadline_s = min(self._deadline_s, self._listener.seconds + _SECOND_CHANCE_S)
+
+    def _is_speech(self, result: Result) -> bool:
+        start, stop = (round((time_s or 0) * RATE) for time_s in (result.start, result.end))
+        sound = find_utterance(np.concatenate(self._heard)[max(start - _MARGIN, 0) : stop + _MARGIN])
+        return sound is not None and has_voice(voicing(sound))
 
 
 class WakeListener(StreamListener):

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from wordshape.arrays import Floats, running_means, unit
+from wordshape.arrays import Floats, unit
 from wordshape.frontend import Utterance
 from wordshape.frontend.mfcc import mel_bank
-from wordshape.frontend.pitch import voicing
+from wordshape.frontend.pitch import has_voice, voicing
 
 _GAP_DB = 30.0  # below the take's loudest frame
 # In frames.
@@ -17,7 +17,6 @@ _BREATH = 24  # at least, which few consonants are
 
 _PURE = (3, 0.99)  # a beep has this share of its power within so many bins of one frequency
 _STEADY = 0.9  # the cosine of a breath's spectrum with its mean, in all but a tenth of its frames
-_VOICED = (3, 0.4)  # no run of so many frames in a breath is voiced more surely than this
 
 
 def word_in(take: Utterance) -> Utterance:
@@ -26,7 +25,7 @@ def word_in(take: Utterance) -> Utterance:
         voiced = voicing(take)
         power = take.spectrum.power[take.first : take.stop]
         word = [sound for sound in sounds if not (_is_beep(power[sound]) or _is_breath(power[sound], voiced[sound]))]
-        if word and max(voiced[sound].max() for sound in word) > _VOICED[1]:  # a whisper is all breath
+        if any(has_voice(voiced[sound]) for sound in word):  # a whisper is all breath
             first = take.first + (word[0].start if word[0] != sounds[0] else 0)
             take = replace(take, first=first, stop=take.first + word[-1].stop if word[-1] != sounds[-1] else take.stop)
     return take.tightened()
@@ -50,7 +49,7 @@ def _is_beep(power: Floats) -> bool:
 
 
 def _is_breath(power: Floats, voiced: Floats) -> bool:
-    if len(power) < _BREATH or running_means(voiced, _VOICED[0]).max() > _VOICED[1]:
+    if len(power) < _BREATH or has_voice(voiced):
         return False
     spectra = unit(np.sqrt(power @ mel_bank()))
     return bool(np.quantile(spectra @ unit(spectra.mean(axis=0)), 0.1) > _STEADY)
