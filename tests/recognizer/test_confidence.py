@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.signal import butter, sosfilt
 from support import STRANGER, TEACHERS, WORDS, require_encoder, say, spoken_takes
 
 from wordshape import Clip, Corpus, Listener, Recognizer
@@ -12,6 +13,7 @@ from wordshape.synth import make_voices, speak, vowel_corpus
 from wordshape.training import TUNINGS
 from wordshape.training.augment import Variety
 from wordshape.training.noises import make_noise, reverberate
+from wordshape.training.strays import word_in
 
 COMMANDS = ("yes", "no", "left", "right", "window", "seven")
 VOICES = ("en-us+m2", "en-us+f3")
@@ -76,6 +78,13 @@ def test_a_sound_beside_the_word_in_every_take_is_not_learnt(commands, stray):
         for said in (say(word, voice) for voice in VOICES)
     )
     assert words_in(Recognizer().fit(corpus), [clip_of(say(word)) for word in COMMANDS]) == list(COMMANDS)
+
+
+def test_a_long_s_after_a_closure_is_part_of_the_word():
+    noise = np.random.default_rng(0).normal(size=5600) * np.hanning(5600) ** 0.3 / 20
+    hiss = sosfilt(butter(4, 4000, "highpass", fs=16000, output="sos"), noise)
+    take = find_utterance(clip_of(say("sick"), 0.08, hiss))
+    assert word_in(take).stop == take.stop
 
 
 def test_a_take_that_teaches_nothing_is_named(takes):

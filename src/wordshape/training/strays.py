@@ -8,6 +8,7 @@ from wordshape.arrays import Floats, unit
 from wordshape.frontend import Utterance
 from wordshape.frontend.mfcc import mel_bank
 from wordshape.frontend.pitch import has_voice, voicing
+from wordshape.frontend.spectrum import BIN_HZ, DE_EMPHASIS
 
 _GAP_DB = 30.0  # below the take's loudest frame
 # In frames.
@@ -17,6 +18,8 @@ _BREATH = 24  # at least, which few consonants are
 
 _PURE = (3, 0.99)  # a beep has this share of its power within so many bins of one frequency
 _STEADY = 0.9  # the cosine of a breath's spectrum with its mean, in all but a tenth of its frames
+_LOW, _HIGH = (BIN_HZ > 300) & (BIN_HZ < 1500), BIN_HZ > 2000
+_SIBILANT = 3.0  # an "s" or a "sh" has so many times the power in a high bin as in a low one
 
 
 def word_in(take: Utterance) -> Utterance:
@@ -49,7 +52,13 @@ def _is_beep(power: Floats) -> bool:
 
 
 def _is_breath(power: Floats, voiced: Floats) -> bool:
-    if len(power) < _BREATH or has_voice(voiced):
+    if len(power) < _BREATH or has_voice(voiced) or _is_sibilant(power):
         return False
     spectra = unit(np.sqrt(power @ mel_bank()))
     return bool(np.quantile(spectra @ unit(spectra.mean(axis=0)), 0.1) > _STEADY)
+
+
+def _is_sibilant(power: Floats) -> bool:
+    """As at the end of "six", where it can be as long as a breath, and follows a gap."""
+    total = power.sum(axis=0) * DE_EMPHASIS
+    return bool(total[_HIGH].mean() > _SIBILANT * total[_LOW].mean())
