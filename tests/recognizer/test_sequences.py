@@ -45,6 +45,11 @@ def held(free, folder):
     return free.in_sequence(folder / "grammar.yaml")
 
 
+def test_a_lone_word_that_is_only_like_a_taught_one_is_turned_away(free):
+    heard = [free.recognize(say(word), 16000).word for word in ("bedrock", "lights", "thirteen", "kitchen")]
+    assert heard == [None, None, None, "kitchen"]
+
+
 @pytest.mark.parametrize(
     ("text", "intent", "slots"),
     [

@@ -138,11 +138,12 @@ class Recognizer:
         """
         from wordshape.recognizer.sentences import Sentences  # hassil and YAML are loaded only for this
 
-        front, _, patterns = self.running()
-        if self._trained.sequencing is None:
+        self.running()
+        model, sequencing = self._model, self._trained.sequencing
+        if not (isinstance(model, Hybrid) and sequencing):
             raise ModelError("This model cannot hear words in a row. Train it again.")
         other = copy(self)
-        other.sentences = Sentences(self.words, front, patterns, self._trained.sequencing, grammar)
+        other.sentences = Sentences(self.words, model, sequencing, grammar)
         other._warm = False
         return other
 
@@ -177,7 +178,7 @@ class Recognizer:
             return
         model, utterance = self._model, find_utterance(made_up_sound())
         self.recognize_utterance(utterance)
-        if utterance and isinstance(model, Hybrid) and not self.sentences:
+        if utterance and isinstance(model, Hybrid):
             with limited_to(self.threads), single_threaded_blas:
                 _ask_every_part(model, utterance)
         self._warm = True
@@ -276,7 +277,7 @@ class Recognizer:
     def _results(self, utterances: list[Utterance | None]) -> list[Result]:
         if self.sentences:
             with limited_to(self.threads), single_threaded_blas:
-                return [self.sentences.result(one.samples if one else None, self.threshold) for one in utterances]
+                return [self.sentences.result(one, self.threshold) for one in utterances]
         judged = iter(self._judge(list(filter(None, utterances))))
         return [Result() if utterance is None else self._result(utterance, *next(judged)) for utterance in utterances]
 
@@ -292,6 +293,7 @@ class Recognizer:
 def _ask_every_part(model: Hybrid, utterance: Utterance) -> None:
     """Some parts are asked only when words are close, and some kinds of frames made only for some sounds."""
     parts, frames = model.parts, model.front.hear(utterance)
+    model.judge([utterance])  # in a sequence, only a lone word is judged
     for kind in model.front.widths:
         frames.plain(kind)
     replace(parts, search=replace(parts.search, beam=np.inf)).weigh(frames, model.recipe)

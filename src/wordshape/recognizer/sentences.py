@@ -7,11 +7,11 @@ import numpy as np
 from wordshape.arrays import Floats
 from wordshape.audio import RATE
 from wordshape.corpus import UNKNOWN
-from wordshape.frontend.frontend import FrontEnd
+from wordshape.frontend import Utterance
 from wordshape.frontend.spectrum import STEP_S
 from wordshape.grammar import Grammar
 from wordshape.grammar.graph import Vocabulary
-from wordshape.recognizer.patterns import Patterns
+from wordshape.recognizer.hybrid import Hybrid
 from wordshape.recognizer.result import N_ALTERNATIVES, Alternative, Result, Word
 from wordshape.recognizer.sequences import PADDING, Reading, Sequencer, Sequencing, hear_steps
 
@@ -20,19 +20,15 @@ class Sentences:
     """Any run of `words`, or with a `grammar` only those that it has."""
 
     def __init__(
-        self,
-        words: tuple[str, ...],
-        front: FrontEnd,
-        patterns: Patterns,
-        sequencing: Sequencing,
-        grammar: str | os.PathLike[str] | None,
+        self, words: tuple[str, ...], model: Hybrid, sequencing: Sequencing, grammar: str | os.PathLike[str] | None
     ) -> None:
-        assert front.space
-        self._words, self._front = words, front
-        self._free = self._sequencer = Sequencer(sequencing, front.space, patterns)
+        space, patterns = model.front.space, model.patterns
+        assert space and patterns
+        self._words, self._model = words, model
+        self._free = self._sequencer = Sequencer(sequencing, space, patterns)
         self._vocabulary, self.grammar = Vocabulary(words), None if grammar is None else Grammar(grammar, words)
         if self.grammar:
-            self._sequencer = Sequencer(sequencing, front.space, patterns, self.grammar.arcs())
+            self._sequencer = Sequencer(sequencing, space, patterns, self.grammar.arcs())
 
     def can_say(self, text: str) -> bool:
         """Whether a text is one that could be heard."""
@@ -46,16 +42,22 @@ class Sentences:
         """The closest run of words, whatever the grammar."""
         return self._result(self._free, samples, np.inf)
 
-    def result(self, samples: Floats | None, threshold: float) -> Result:
-        """For mono samples at 16 kHz that hold speech, or None for those that do not."""
-        return Result(words=()) if samples is None else self._result(self._sequencer, samples, threshold)
+    def result(self, utterance: Utterance | None, threshold: float) -> Result:
+        if utterance is None:
+            return Result(words=())
+        return self._result(self._sequencer, utterance.samples, threshold, utterance)
 
-    def _result(self, sequencer: Sequencer, samples: Floats, threshold: float) -> Result:
-        steps = hear_steps(self._front, samples)
+    def _result(
+        self, sequencer: Sequencer, samples: Floats, threshold: float, utterance: Utterance | None = None
+    ) -> Result:
+        steps = hear_steps(self._model.front, samples)
         fitting = sequencer.read(steps)
         if (reading := fitting or self._free.read(steps)) is None:
             return Result(words=())
         chances, confidence = sequencer.confidences(reading)
+        if utterance and fitting and len(chances) == 1:
+            confidence = min(confidence, self._taught(utterance))
+            chances = [min(chances[0], confidence)]
         confidence, best = round(confidence, 4) if fitting else 0.0, self._text(reading.models)
         times = (np.array(reading.visits)[:, 1:] - PADDING) * STEP_S
         spans = np.clip(times, 0, len(samples) / RATE).round(3).tolist()
@@ -67,6 +69,11 @@ class Sentences:
         intent, slots = (word and self.grammar and self.grammar.meaning(word)) or (None, {})
         others = self._alternatives(reading, best, confidence)
         return Result(word, best, confidence, others, words[0].start, words[-1].end, words, intent, slots)
+
+    def _taught(self, utterance: Utterance) -> float:
+        """The chance that a lone word is any taught one, without the allowance for slurring that a run of them gets."""
+        [(_, chances)] = self._model.judge([utterance])
+        return float(np.nan_to_num(chances.sum()))
 
     def _text(self, models: list[int]) -> str:
         return " ".join(self._words[model] for model in models)
