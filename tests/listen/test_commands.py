@@ -31,10 +31,16 @@ def test_one_command_is_taken_after_the_wake_word(parts, words):
     assert [one.word for one in accepted(WakeListener(english(), WAKE), script(*parts))] == words
 
 
-@pytest.mark.parametrize("envelope", [np.hanning(8000), np.exp(-np.arange(3000) / 600)], ids=["breath", "knock"])
-def test_a_sound_without_a_voice_does_not_use_up_the_wait_for_a_command(envelope):
-    sound = (np.random.default_rng(0).normal(size=len(envelope)) * envelope / 20).astype(np.float32)
-    samples = np.concatenate([script(1, WAKE, 1.2), sound, script(2.5, "kitchen", 1)])
+@pytest.mark.parametrize(
+    "sound",
+    [
+        np.random.default_rng(0).normal(size=8000) * np.hanning(8000) / 20,
+        np.sin(np.arange(4000) * 0.1) * np.exp(-np.arange(4000) / 500) / 3,
+    ],
+    ids=["breath", "ringing knock"],
+)
+def test_a_sound_that_is_not_speech_does_not_use_up_the_wait_for_a_command(sound):
+    samples = np.concatenate([script(1, WAKE, 1.2), sound + hiss(len(sound) / 16000), script(2.5, "kitchen", 1)])
     assert [one.word for one in WakeListener(english(), WAKE).listen([samples])] == [None, "kitchen"]
 
 

@@ -11,8 +11,7 @@ from wordshape.arrays import Floats
 from wordshape.audio import RATE, Converter
 from wordshape.corpus import clean_label
 from wordshape.errors import SettingError
-from wordshape.frontend import find_utterance
-from wordshape.frontend.pitch import has_voice, voicing
+from wordshape.frontend.vowels import has_vowel
 from wordshape.listen.base import StreamListener
 from wordshape.listen.listener import Listener
 from wordshape.listen.spotter import Spotter
@@ -90,8 +89,7 @@ class Command:
 
     def _is_speech(self, result: Result) -> bool:
         start, stop = (round((time_s or 0) * RATE) for time_s in (result.start, result.end))
-        sound = find_utterance(np.concatenate(self._heard)[max(start - _MARGIN, 0) : stop + _MARGIN])
-        return sound is not None and has_voice(voicing(sound))
+        return has_vowel(np.concatenate(self._heard)[max(start - _MARGIN, 0) : stop + _MARGIN])
 
 
 class WakeListener(StreamListener):

@@ -3,10 +3,9 @@
 from enum import StrEnum
 from typing import Any
 
-import numpy as np
-
 from wordshape.arrays import Floats
 from wordshape.audio import RATE
+from wordshape.frontend.vowels import has_vowel
 from wordshape.listen import Listener, Spotter
 from wordshape.names import NEAR_MISS
 from wordshape.recognizer import Recognizer, Result
@@ -17,10 +16,6 @@ from wordshape.studio.trainer import Model, Trainer
 
 _MARGIN_S = 0.25
 _MARGIN_IN_TALK_S = 0.1
-
-_FRAME = RATE // 25
-_PITCH_LAGS = slice(RATE // 500, RATE // 60)
-_LEAST_VOICED = 4  # frames
 
 
 class Mode(StrEnum):
@@ -75,16 +70,6 @@ def _answer(library: Library, model: Model, mode: Mode, result: Result, samples:
         "model": model.id,
         "mode": mode,
         "sound": pictures.playable(samples),
-        "voiced": _is_voiced(samples),
+        "voiced": has_vowel(samples),
         "shapes": pictures.shapes(samples, list(library.clips(word).values())) if word else None,
     }
-
-
-def _is_voiced(samples: Floats) -> bool:
-    """Whether it has a pitch for as long as a vowel does. A breath has none, and a knock is over too soon."""
-    frames = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME)
-    frames = frames - frames.sum(axis=1, keepdims=True) / _FRAME
-    correlations = np.fft.irfft(np.abs(np.fft.rfft(frames, 2 * _FRAME)) ** 2)
-    power = correlations[:, 0]
-    pitched = correlations[:, _PITCH_LAGS].max(axis=1) > 0.4 * power
-    return bool(np.count_nonzero(pitched & (power > 0.03 * power.max(initial=0))) >= _LEAST_VOICED)
