@@ -153,3 +153,8 @@ def test_a_word_with_no_takes_is_taught_by_its_spelling(page, tmp_path):
         look(page, "wake-advice")
         button(page, "Undo").click()
         expect(page.get_by_text("out of date")).to_have_count(2)
+        button(page, "Remove свет").click()
+        page.get_by_text("Trash (1)").click()
+        look(page, "typed-trash")
+        button(page, "Restore the word свет").click()
+        expect(card(page, "свет")).to_be_visible()
