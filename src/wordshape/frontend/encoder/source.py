@@ -27,7 +27,9 @@ def named_file(folder: str | os.PathLike[str] | None) -> Path | None:
     for path in (Path(folder), Path(folder, FILE), Path(folder, Path(FILE).name)):
         if path.is_file():
             return path
-    raise SetupError(f'"{folder}" has no {Path(FILE).name}. Copy {FILE} from huggingface.co/{NAME} into it.')
+    raise SetupError(
+        f'"{folder}" has no {Path(FILE).name}. On a computer with a network, `wordshape encoder FOLDER` writes one.'
+    )
 
 
 def fetch(*, again: bool = False) -> Path:
