@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 
 .PHONY: demo test test-lowest lint bench
 
@@ -21,12 +21,12 @@ bench: .venv-bench/ready
 	.venv-bench/bin/python benchmarks/speed.py $(ARGS)
 
 .venv-demo/ready: pyproject.toml
-	$(PYTHON) -m venv .venv-demo
+	$(PYTHON) -m venv --clear .venv-demo
 	.venv-demo/bin/pip install --quiet --editable .
 	touch $@
 
 .venv/ready: pyproject.toml
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --clear .venv
 	.venv/bin/pip install --quiet --editable ".[dev]"
 	touch $@
 
@@ -40,7 +40,7 @@ bench: .venv-bench/ready
 
 # The peers would pull in PyTorch and more, which the parts that we time do not use. These releases hold their models.
 .venv-bench/ready: pyproject.toml
-	$(PYTHON) -m venv .venv-bench
+	$(PYTHON) -m venv --clear .venv-bench
 	.venv-bench/bin/pip install --quiet --editable ".[bench]"
 	.venv-bench/bin/pip install --quiet --no-deps local-wake openwakeword==0.4.0 pvporcupine==1.9.5
 	touch $@

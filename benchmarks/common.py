@@ -115,7 +115,7 @@ def voices(count, skip=0):
 
 def vocabulary(count):
     """Five-vowel words with no vowel twice running."""
-    words = ["".join(word) for word in product("aiueo", repeat=5) if all(map(str.__ne__, word, word[1:]))]
+    words = ["".join(word) for word in product("aiueo", repeat=5) if all(map(str.__ne__, word, word[1:], strict=False))]
     return [words[i] for i in np.random.default_rng(SEED).permutation(len(words))[:count]]
 
 

@@ -4,15 +4,15 @@ Fitted parameters are frozen dataclasses whose array fields name their axes, as 
 `Annotated[Floats, "words features"]`. The model file's loader holds a stranger's arrays to those names.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats: TypeAlias = NDArray[np.floating[Any]]  # float32, except where scikit-learn callers bring float64
-Halves: TypeAlias = NDArray[np.float16]
-Ints: TypeAlias = NDArray[np.int64]
-Shorts: TypeAlias = NDArray[np.int16]
+type Floats = NDArray[np.floating[Any]]  # float32, except where scikit-learn callers bring float64
+type Halves = NDArray[np.float16]
+type Ints = NDArray[np.int64]
+type Shorts = NDArray[np.int16]
 
 
 def for_kernel(values: ArrayLike) -> Floats:

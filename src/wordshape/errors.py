@@ -26,7 +26,7 @@ class CorpusError(InputError):
     """Recordings and labels that cannot be read or trained on."""
 
     @classmethod
-    def listing(cls, problems: Sequence[str]) -> "CorpusError":
+    def listing(cls, problems: Sequence[str]) -> CorpusError:
         """One error with a line for each bad row."""
         count = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
         return cls(*problems, f"Mend the {count} above, or go on without those rows with --skip-bad.")

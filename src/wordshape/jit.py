@@ -3,19 +3,17 @@
 import logging
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numba import njit
 from numba.core import event
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 # Reordering sums lets loops vectorise. The rules for NaN and infinity stay as they are.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp", "nsz"}}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, and keep the result on disk where anything is writable."""
     try:
         return cast(Function, njit(cache=True, **_OPTIONS)(function))

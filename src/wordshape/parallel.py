@@ -8,14 +8,11 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
 from itertools import chain, islice
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-Item = TypeVar("Item")
-Output = TypeVar("Output")
-
-Progress: TypeAlias = Callable[[str, int, int], None]
+type Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the steps done and the steps in all."""
 
 _AHEAD = 8  # jobs for each thread, which bounds the outputs that wait in memory
@@ -139,7 +136,7 @@ def unlimited(progress: Progress) -> Progress:
     return silent if progress is silent else report
 
 
-def spread(
+def spread[Item, Output](
     function: Callable[[Item], Output],
     items: Sequence[Item],
     *,
@@ -166,19 +163,21 @@ def spread(
     return _counted(chain.from_iterable(parts), stage, len(items), unlimited(progress))
 
 
-def spread_lazily(function: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
+def spread_lazily[Item, Output](function: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
     """As `spread` in this machine's threads, for items that are made as they are needed, in the caller's thread."""
     return chain.from_iterable(_in_threads(partial(_run, function), ([item] for item in items), n_threads()))
 
 
-def _counted(outputs: Iterator[Output], stage: str, total: int, progress: Progress) -> Iterator[Output]:
+def _counted[Output](outputs: Iterator[Output], stage: str, total: int, progress: Progress) -> Iterator[Output]:
     progress(stage, 0, total)
     for done, output in enumerate(outputs, 1):
         progress(stage, done, total)
         yield output
 
 
-def _run(function: Callable[[Item], Output], items: Sequence[Item], threads: int | None = 1) -> list[Output]:
+def _run[Item, Output](
+    function: Callable[[Item], Output], items: Sequence[Item], threads: int | None = 1
+) -> list[Output]:
     token = _in_worker.set(True)
     try:
         with limited_to(threads), single_threaded_blas:
@@ -187,14 +186,14 @@ def _run(function: Callable[[Item], Output], items: Sequence[Item], threads: int
         _in_worker.reset(token)
 
 
-def _on_workers(run: Callable[[Item], Output], jobs: Iterable[Item]) -> Iterator[Output]:
+def _on_workers[Item, Output](run: Callable[[Item], Output], jobs: Iterable[Item]) -> Iterator[Output]:
     from joblib import Parallel, delayed
     from joblib.parallel import get_active_backend
 
     yield from Parallel(get_active_backend()[1] or -1, return_as="generator")(map(delayed(run), jobs))
 
 
-def _in_threads(run: Callable[[Item], Output], jobs: Iterable[Item], count: int) -> Iterator[Output]:
+def _in_threads[Item, Output](run: Callable[[Item], Output], jobs: Iterable[Item], count: int) -> Iterator[Output]:
     """joblib's own threads poll for results, which takes longer than most jobs, and run ahead without a bound."""
     if count == 1:
         yield from map(run, jobs)

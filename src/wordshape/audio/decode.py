@@ -84,7 +84,7 @@ def stated_seconds(path: str | os.PathLike[str]) -> float:
 
 
 @contextmanager
-def open_track(source: Source, channel: int | None) -> Iterator["Track"]:
+def open_track(source: Source, channel: int | None) -> Iterator[Track]:
     """All the channels of the first audio track, or one channel, counted from 1 through all the tracks."""
     with _open_container(source) as container:
         counts = _channel_counts(container)

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any
 
 import av
 import numpy as np
@@ -20,7 +20,7 @@ from wordshape.audio.source import Source, opened
 from wordshape.errors import AudioError, TooLongError
 from wordshape.names import MAX_CLIP_S, MAX_FILE_BYTES, OVERSHOOT_S
 
-Audio: TypeAlias = str | os.PathLike[str] | bytes | NDArray[Any]
+type Audio = str | os.PathLike[str] | bytes | NDArray[Any]
 """A file's path, a file's contents, or samples."""
 
 _NEAR_S = 10  # a clip that starts before this is decoded from the top of its file each time

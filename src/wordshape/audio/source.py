@@ -23,9 +23,7 @@ _MOST_SEEKS_IN_PADDING = 1000
 
 
 @contextmanager
-def opened(
-    audio: str | os.PathLike[str] | bytes | IO[bytes], stop: threading.Event | None = None
-) -> Iterator["Source"]:
+def opened(audio: str | os.PathLike[str] | bytes | IO[bytes], stop: threading.Event | None = None) -> Iterator[Source]:
     """The audio as a `Source`. Whatever goes wrong while it is open becomes an error that names it."""
     name = f'"{os.fspath(audio)}"' if isinstance(audio, str | os.PathLike) else "The input"
     try:
@@ -78,7 +76,7 @@ class Source:
         self._n_seeks, self._ended = self._n_seeks + 1, False
         try:
             return self._file.seek(offset, whence)
-        except (OSError, ValueError):  # a damaged header can point anywhere, and FFmpeg expects a status
+        except OSError, ValueError:  # a damaged header can point anywhere, and FFmpeg expects a status
             return -1
 
     def read(self, size: int) -> bytes:
@@ -133,7 +131,7 @@ def _size_of(file: IO[bytes]) -> int | None:
     """None for a pipe, which on Windows claims to be seekable. Any other file is rewound."""
     try:
         ordinary = stat.S_ISREG(os.fstat(file.fileno()).st_mode)
-    except (AttributeError, io.UnsupportedOperation):  # it is in memory
+    except AttributeError, io.UnsupportedOperation:  # it is in memory
         ordinary = True
     if not (ordinary and file.seekable()):
         return None

@@ -36,7 +36,7 @@ class Projections:
         shrinkage: float,
         n_components: int | None = None,
         progress: Progress = silent,
-    ) -> "Projections":
+    ) -> Projections:
         """`shrinkage` moves the within-class covariance toward its diagonal. Components come best first."""
         if not 0 <= shrinkage <= 1:
             raise SettingError(f"The shrinkage must be from 0 to 1, not {shrinkage}.")

@@ -27,7 +27,7 @@ class Gaussians:
     @classmethod
     def of(
         cls, means: Floats, variances: Floats, *, log_shares: Floats | None = None, density: bool = True
-    ) -> "Gaussians":
+    ) -> Gaussians:
         """From arrays of shape (n_components, n_features). `log_shares` (n_classes, n_mixtures) groups them by class.
 
         Without `density` the score is minus half the squared Mahalanobis distance.
@@ -40,7 +40,7 @@ class Gaussians:
         return cls(centre, np.ascontiguousarray(weights, means.dtype), biases.astype(means.dtype))
 
     @classmethod
-    def fit_nearest_mean(cls, rows: Rows, labels: Ints) -> "Gaussians":
+    def fit_nearest_mean(cls, rows: Rows, labels: Ints) -> Gaussians:
         """Euclidean distance to each class's mean."""
         moments = Moments.of(rows, labels)
         return cls.of(moments.means, np.full_like(moments.means, moments.pooled.mean()), density=False)
@@ -48,7 +48,7 @@ class Gaussians:
     @classmethod
     def fit(
         cls, rows: Rows, labels: Ints, *, density: bool = True, n_mixtures: int = 1, seed: int | None = 0
-    ) -> "Gaussians":
+    ) -> Gaussians:
         """Each class's own mean and variances, or a mixture of such Gaussians."""
         if n_mixtures < 1:
             raise SettingError(f"A word model needs at least one Gaussian, not {n_mixtures}.")

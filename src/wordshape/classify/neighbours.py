@@ -26,7 +26,7 @@ class Neighbours:
         check_groups(self.counts, len(self.rows))
 
     @classmethod
-    def fit(cls, rows: Rows, labels: Ints) -> "Neighbours":
+    def fit(cls, rows: Rows, labels: Ints) -> Neighbours:
         grouped = rows[:][np.argsort(labels, kind="stable")]
         centre = grouped.mean(axis=0)
         grouped -= centre

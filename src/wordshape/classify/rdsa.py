@@ -39,7 +39,7 @@ class Ensemble:
         choose_edges: bool = False,
         seed: int | None = 0,
         progress: Progress = silent,
-    ) -> "Ensemble":
+    ) -> Ensemble:
         """With `choose_edges`, an edge's chance to be drawn follows how well it tells the classes apart by itself."""
         if n_classifiers < 1 or n_edges < 1:
             raise SettingError("RDSA needs at least one classifier, and at least one edge for each.")
@@ -91,6 +91,6 @@ def combine(distances: Floats, *, vote: bool = False, cumulative: bool = False) 
 
     `cumulative` gives the scores of the first member, the first two and so on, along a new first axis.
     """
-    add = np.cumsum if cumulative else np.sum
     support = distances.argmin(axis=2)[..., None] == np.arange(distances.shape[2]) if vote else -distances
-    return np.asarray(add(support, axis=0, dtype=distances.dtype) / len(distances))
+    total = support.cumsum(axis=0, dtype=distances.dtype) if cumulative else support.sum(axis=0, dtype=distances.dtype)
+    return np.asarray(total / len(distances))

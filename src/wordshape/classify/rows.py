@@ -4,7 +4,6 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -40,7 +39,7 @@ class DiskRows:
         self._file.close()
 
 
-Rows: TypeAlias = Floats | DiskRows
+type Rows = Floats | DiskRows
 
 
 def collect(parts: Iterable[Floats], expected_rows: int, n_columns: int, dtype: np.dtype = DiskRows.dtype) -> Rows:
@@ -86,7 +85,7 @@ class Moments:
     spread: Floats  # (n_features,): the variance of all rows, never zero
 
     @classmethod
-    def of(cls, rows: Rows, labels: Ints) -> "Moments":
+    def of(cls, rows: Rows, labels: Ints) -> Moments:
         counts = np.bincount(labels).astype(rows.dtype)[:, None]
         means, scatter = np.zeros((2, len(counts), rows.shape[1]), rows.dtype)
         for block in blocks(rows):

@@ -36,7 +36,7 @@ class Machines:
     @classmethod
     def fit(
         cls, rows: Rows, labels: Ints, *, cost: float = 1.0, standardise: bool = True, progress: Progress = silent
-    ) -> "Machines":
+    ) -> Machines:
         """`cost` is libsvm's C, for rows that are scaled to a mean squared length of n_features."""
         if not cost > 0:
             raise SettingError(f"The SVM's C must be above 0, not {cost}.")

@@ -49,7 +49,7 @@ class TwoStage:
         n_mixtures: int = 1,
         seed: int | None = 0,
         progress: Progress = silent,
-    ) -> "TwoStage":
+    ) -> TwoStage:
         streams, rows = _first_stage(rows, labels, n_streams, n_components, shrinkage, progress)
         joint, rows = _first_stage(rows, labels, 1, None, shrinkage, silent)
         return cls(streams, joint, Gaussians.fit(rows, labels, n_mixtures=n_mixtures, seed=seed))
@@ -88,7 +88,7 @@ class StreamMachines:
         shrinkage: float = SHRINKAGE,
         cost: float = 1.0,
         progress: Progress = silent,
-    ) -> "StreamMachines":
+    ) -> StreamMachines:
         streams, rows = _first_stage(rows, labels, n_streams, n_components, shrinkage, progress)
         # LDA has already given each component the scale that its worth deserves.
         return cls(streams, Machines.fit(rows, labels, cost=cost, standardise=False, progress=progress))

@@ -7,7 +7,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from wordshape.errors import WordshapeError
 from wordshape.text import visible
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from wordshape.parallel import Progress
     from wordshape.recognizer import Result
 
-Item = TypeVar("Item")
 
 _PLAIN_EVERY_S = 10
 
@@ -48,7 +47,7 @@ class Notices(logging.Handler):
             traceback.print_exception(record.exc_info[1])
 
 
-def describe(result: "Result") -> list[str]:
+def describe(result: Result) -> list[str]:
     if result.best is None:
         return ["(no speech)"]
     heard = result.word or f"(unknown; closest is {result.best})"
@@ -78,7 +77,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 @contextmanager
-def progress_bars(*, wanted: bool = True) -> Iterator["Progress"]:
+def progress_bars(*, wanted: bool = True) -> Iterator[Progress]:
     """Bars on a terminal. Elsewhere, a plain line now and then once the work has proved long."""
     if not (wanted and sys.stderr.isatty()):
         due = time.monotonic() + _PLAIN_EVERY_S
@@ -109,7 +108,7 @@ def progress_bars(*, wanted: bool = True) -> Iterator["Progress"]:
 
 
 @contextmanager
-def level_meter(chunks: Iterator[Item], level_db: Callable[[], float]) -> Iterator[Iterator[Item]]:
+def level_meter[Item](chunks: Iterator[Item], level_db: Callable[[], float]) -> Iterator[Iterator[Item]]:
     """Pass the chunks on, and show the level on a terminal as they go by."""
     if not sys.stderr.isatty():
         yield chunks

@@ -123,7 +123,7 @@ def _interrupt_on_hangup() -> None:
 
 def _open_stream(
     stack: ExitStack, input: str | None, device: str | None, raw_rate: int | None, channel: int | None
-) -> "tuple[Iterator[Floats], float]":
+) -> tuple[Iterator[Floats], float]:
     from wordshape.audio import decode_stream, read_raw
 
     if input is None:

@@ -137,7 +137,7 @@ def encoder(folder: Annotated[Path, Argument(metavar="FOLDER", help="It is made 
     say(f"Saved {export_encoder(folder)}. Copy the folder, and give it as --encoder or WORDSHAPE_ENCODER.")
 
 
-def _print_evaluation(evaluation: "Evaluation") -> None:
+def _print_evaluation(evaluation: Evaluation) -> None:
     from wordshape.evaluate.sequences import SequenceEvaluation
 
     say(evaluation.protocol)

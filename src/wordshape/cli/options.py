@@ -57,7 +57,7 @@ Port = Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")]
 
 def load_model(
     model: Path, encoder: Path | None, sensitivity: float, sequence: bool = False, grammar: Path | None = None
-) -> "Recognizer":
+) -> Recognizer:
     if sequence and grammar:
         raise SettingError("--sequence hears any run of words, and --grammar only its own sentences. Give one of them.")
     from wordshape.recognizer import Recognizer

@@ -50,7 +50,7 @@ def find(
     recognizer = Recognizer.load(model, encoder=encoder, sensitivity=sensitivity)
     done: list[Searched] = []
 
-    def noted(searched: "Iterator[Searched]") -> "Iterator[Searched]":
+    def noted(searched: Iterator[Searched]) -> Iterator[Searched]:
         for one in searched:
             done.append(replace(one, results=()))
             if one.problem:
@@ -77,7 +77,7 @@ def find(
     raise Exit(int(any(one.problem for one in done)))
 
 
-def _show(found: "Found", json: bool) -> None:
+def _show(found: Found, json: bool) -> None:
     recording, result = found
     if json:
         say_json(result.to_json(recording.name))

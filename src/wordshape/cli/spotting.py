@@ -29,8 +29,8 @@ def check(spot: bool | None, has_model: bool) -> None:
 
 
 def measure(
-    spot: bool | None, recognizer: "Recognizer", corpus: "Corpus", clips: "Evaluation", progress: "Progress"
-) -> "SpottingEvaluation | None":
+    spot: bool | None, recognizer: Recognizer, corpus: Corpus, clips: Evaluation, progress: Progress
+) -> SpottingEvaluation | None:
     """`clips` is the corpus's evaluation clip by clip, which has already refused or named the bad rows."""
     from wordshape.corpus import Corpus
     from wordshape.evaluate.spotting import evaluate_spotting, is_running_speech
@@ -50,7 +50,7 @@ def measure(
     return evaluation
 
 
-def show(evaluation: "SpottingEvaluation") -> None:
+def show(evaluation: SpottingEvaluation) -> None:
     tally = evaluation.tally()
     say("")
     say(f"In the middle of talk, over {evaluation.seconds / 60:,.1f} minutes:")

@@ -137,6 +137,6 @@ def _is_workbook_of_labels(file: Path, keys: set[str]) -> bool:
         with zipfile.ZipFile(file) as workbook:
             parts = [name for name in workbook.namelist() if re.search(r"(sharedStrings|sheet\d|content)\.xml", name)]
             text = " ".join(workbook.open(name).read(OPENING_BYTES).decode(errors="replace") for name in parts[:12])
-    except (zipfile.BadZipFile, zlib.error, OSError, RuntimeError, EOFError):
+    except zipfile.BadZipFile, zlib.error, OSError, RuntimeError, EOFError:
         return True
     return not parts or bool(_NAMES_A_RECORDING.search(text)) or not keys.isdisjoint(re.split("[<>]", text))

@@ -58,7 +58,7 @@ def opening_of(path: Path) -> str:
     try:
         with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
             text: str = webencodings.decode(file.read(OPENING_BYTES), "utf-8")[0]
-    except (OSError, EOFError, zlib.error, lzma.LZMAError):
+    except OSError, EOFError, zlib.error, lzma.LZMAError:
         return ""
     return text
 

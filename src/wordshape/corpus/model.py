@@ -106,7 +106,7 @@ class Corpus:
     def __iter__(self) -> Iterator[Clip]:
         return iter(self.clips)
 
-    def __add__(self, other: "Corpus") -> "Corpus":
+    def __add__(self, other: Corpus) -> Corpus:
         """These clips, then those of the other that are not among them. Speakers of the same name are one."""
         known = set(map(_identity, self))
         return Corpus([*self, *(clip for clip in other if _identity(clip) not in known)])

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
 
 from wordshape.corpus.annotations import is_annotation, pair_up
 from wordshape.corpus.clues import WORKBOOKS
@@ -16,7 +15,7 @@ from wordshape.corpus.model import Clip, Corpus
 from wordshape.corpus.rows import TABLE_SUFFIXES
 from wordshape.errors import CorpusError
 
-CorpusLike: TypeAlias = Corpus | str | os.PathLike[str]
+type CorpusLike = Corpus | str | os.PathLike[str]
 
 
 def read_corpus(

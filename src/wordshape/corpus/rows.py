@@ -108,7 +108,7 @@ def _read_json_lines(path: Path) -> Table:
     for origin, line in numbered_lines(path):
         try:
             record = json.loads(line, parse_int=str, parse_float=str)  # so that a word stays as it was written
-        except (json.JSONDecodeError, RecursionError):
+        except json.JSONDecodeError, RecursionError:
             record = None
         if not isinstance(record, dict):
             raise CorpusError(f'{origin}: each line must be one JSON object, as in {{"path": "a.wav", "word": "go"}}.')

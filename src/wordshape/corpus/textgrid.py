@@ -37,7 +37,7 @@ def read_textgrid(path: Path) -> list[Tier]:
     return tiers
 
 
-def _read_chronological(values: "_Values") -> list[Tier]:
+def _read_chronological(values: _Values) -> list[Tier]:
     values.skip_times()
     headings = [_read_heading(values) for _ in range(values.count("tiers"))]
     entries: list[list[Interval | None]] = [[] for _ in headings]
@@ -48,7 +48,7 @@ def _read_chronological(values: "_Values") -> list[Tier]:
     return [Tier(name, list(filter(None, own))) for (name, _), own in zip(headings, entries, strict=True)]
 
 
-def _read_heading(values: "_Values") -> tuple[str, bool]:
+def _read_heading(values: _Values) -> tuple[str, bool]:
     kind = values.take("string", "a tier's class")
     if kind not in ("IntervalTier", "TextTier"):
         raise values.error(f'"{kind}" is not a class of tier')
@@ -57,7 +57,7 @@ def _read_heading(values: "_Values") -> tuple[str, bool]:
     return name, kind == "IntervalTier"
 
 
-def _read_entry(values: "_Values", tier: str, is_interval: bool) -> Interval | None:
+def _read_entry(values: _Values, tier: str, is_interval: bool) -> Interval | None:
     times = [values.time() for _ in range(1 + is_interval)]
     text = values.take("string", "a label")
     origin = f'{values.path}, tier "{tier}"'

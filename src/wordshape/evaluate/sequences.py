@@ -20,7 +20,7 @@ class SequenceEvaluation(Evaluation):
     @classmethod
     def of(
         cls, sentences: Sentences, outcomes: Sequence[Outcome], protocol: str, skipped: Sequence[str]
-    ) -> "SequenceEvaluation":
+    ) -> SequenceEvaluation:
         """With the reasons why some labels count as other talk."""
         labels = [one.clip.word for one in outcomes if not one.taught and one.clip.word != UNKNOWN]
         lacks = {label: sentences.lacking(label) for label in labels}

@@ -22,7 +22,7 @@ class Excerpt:
     rest: tuple[Spectrum, ...] = ()  # the clip before the first step and after the last
 
     @classmethod
-    def of(cls, utterance: Utterance, reach: int = 0) -> "Excerpt":
+    def of(cls, utterance: Utterance, reach: int = 0) -> Excerpt:
         """`reach` widens the margins by so many frames, as far as the clip goes."""
         spectrum, edge = utterance.spectrum, CONTEXT - STEP * MARGIN
         before, after = (max(min(reach, room - edge), 0) for room in (utterance.first, len(spectrum) - utterance.stop))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,6 @@ from wordshape.names import Frontend
 from wordshape.structure import Recipe
 
 Folder = str | os.PathLike[str] | None
-Made = TypeVar("Made")
 
 # Each is where something begins to count, and where it counts in full.
 _NOISY_DB = (30, 15)  # the speech's rise over the noise
@@ -51,11 +50,11 @@ class FrontEnd:
             raise InputError("the space does not fit the encoder")
 
     @classmethod
-    def named(cls, name: Frontend, folder: Folder = None) -> "FrontEnd":
+    def named(cls, name: Frontend, folder: Folder = None) -> FrontEnd:
         """Today's settings, ready for use. `folder` holds the encoder, which is otherwise downloaded."""
         return cls(Cepstra(), Encoder.open(folder) if name is Frontend.WHISPER else None, Space.shipped())
 
-    def opened(self, folder: Folder = None) -> "FrontEnd":
+    def opened(self, folder: Folder = None) -> FrontEnd:
         """Stored settings, ready for use."""
         return replace(self, encoder=self.encoder and Encoder.open(folder, needed=self.encoder.sha256))
 
@@ -70,7 +69,7 @@ class FrontEnd:
         widths |= dict.fromkeys(("shared", "sketch"), self.space.n_dims) if self.space else {}
         return widths | {"mfcc": cepstral.WIDTH}
 
-    def hear(self, utterance: Utterance) -> "Frames":
+    def hear(self, utterance: Utterance) -> Frames:
         tight = utterance.tightened()
         noisiness = _noisiness(tight)
         noise = steady_noise(tight) if self.cleaning and noisiness > _CLEANED[0] else None
@@ -116,14 +115,14 @@ class Frames:
         return self._once("pitch", lambda: pitch_shape(self._voiced))
 
     @property
-    def surroundings(self) -> "Surroundings":
+    def surroundings(self) -> Surroundings:
         return self._once("surroundings", self._surroundings)
 
     def finish(self) -> None:
         """Keep what has been made, and let go of the spectrum, which is larger than all of that."""
         del self._excerpt
 
-    def _once(self, key: object, make: Callable[[], Made]) -> Made:
+    def _once[Made](self, key: object, make: Callable[[], Made]) -> Made:
         if key not in self._made:
             self._made[key] = make()
         made: Made = self._made[key]
@@ -150,7 +149,7 @@ class Frames:
             frames += share * (make(cleaned(power, self._noise)) - frames)
         return frames
 
-    def _surroundings(self) -> "Surroundings":
+    def _surroundings(self) -> Surroundings:
         space, excerpt = self.front.space, self._excerpt
         assert space
         bands = step_bands(excerpt.spectrum.power)

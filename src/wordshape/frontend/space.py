@@ -68,7 +68,7 @@ class Space:
 
     @classmethod
     @cache
-    def shipped(cls) -> "Space":
+    def shipped(cls) -> Space:
         arrays = load(files(__package__).joinpath("space.safetensors").read_bytes())
         layers = [Layer(arrays[f"weights.{i}"], arrays[f"bias.{i}"]) for i in range(len(arrays) // 2 - 1)]
         return cls(layers[0], tuple(layers[1:]), arrays["talk"], arrays["quiet"])

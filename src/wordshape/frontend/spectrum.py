@@ -30,7 +30,7 @@ class Spectrum:
     def __len__(self) -> int:
         return len(self.energy)
 
-    def __getitem__(self, frames: slice) -> "Spectrum":
+    def __getitem__(self, frames: slice) -> Spectrum:
         return Spectrum(self.power[frames], self.energy[frames])
 
 

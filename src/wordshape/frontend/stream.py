@@ -69,7 +69,7 @@ class Stretch(NamedTuple):
         power = power_spectrum(self.samples).power
         windows = [power[STEP * at : STEP * (at + _BEFORE + _KEPT + _AFTER)] for at in range(0, self.n_steps, _KEPT)]
         steps = (np.arange(_BEFORE, len(window) // STEP - _AFTER) for window in windows)
-        return np.concatenate(list(map(front.points, windows, steps)))
+        return np.concatenate(list(map(front.points, windows, steps, strict=True)))
 
 
 def stretches(chunks: Iterable[Floats]) -> Iterator[Stretch]:

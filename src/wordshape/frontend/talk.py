@@ -25,7 +25,7 @@ class TalkMeter:
     level: float
 
     @classmethod
-    def of(cls, space: Space, bands: Floats) -> "TalkMeter":
+    def of(cls, space: Space, bands: Floats) -> TalkMeter:
         """For the level of the speech in some `step_bands`."""
         levels = np.sort(bands[:, :_VOICE_BANDS].sum(axis=1))
         return cls(space, levels[round(_LOUD_SHARE * (len(levels) - 1))] + 1e-30)

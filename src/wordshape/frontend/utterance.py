@@ -48,7 +48,7 @@ class Utterance:
     def speech(self) -> Floats:
         return self.samples[self.first * HOP : (self.stop - 1) * HOP + WINDOW]
 
-    def tightened(self) -> "Utterance":
+    def tightened(self) -> Utterance:
         """With its long pauses cut short, so that a halting phrase matches a fluent one."""
         if self.loud is None or self.stop - self.first < 2 * _LONGEST_GAP:
             return self

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from wordshape.arrays import Ints
 from wordshape.grammar.spelling import MAX_PIECES, SPACE, Piece, fold
 from wordshape.hmm.network import EMPTY
 
-State = TypeVar("State", bound=Hashable)
 Graph = list[list[Piece]]
 Tokens = tuple[str, ...]
 
@@ -61,7 +60,9 @@ class Vocabulary:
         return [token for place, token in enumerate(tokens) if place not in covered]
 
 
-def _compose(graph: Graph, start: State, step: Callable[[State, Piece], Iterable[tuple[State, str, int]]]) -> Graph:
+def _compose[State: Hashable](
+    graph: Graph, start: State, step: Callable[[State, Piece], Iterable[tuple[State, str, int]]]
+) -> Graph:
     """The graph as a machine reads it. Each node is split by the states that reach it, and each piece is rewritten.
 
     Nodes stay in order. The machine must be back in the state `start` whenever it reaches the last.

@@ -2,15 +2,13 @@
 
 import re
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import yaml
 
 from wordshape.corpus.listing import read_text
 from wordshape.errors import GrammarError
 from wordshape.names import MAX_GRAMMAR_BYTES
-
-Kind = TypeVar("Kind")
 
 _GUESSED = ("bool", "timestamp", "value")
 
@@ -19,7 +17,7 @@ class Located(str):
     line: int
 
     @classmethod
-    def at(cls, text: str, line: int) -> "Located":
+    def at(cls, text: str, line: int) -> Located:
         located = cls(text)
         located.line = line
         return located
@@ -63,13 +61,13 @@ class Source:
     def error(self, line: int, problem: str) -> GrammarError:
         return GrammarError(f"{self.path}, line {line}: {problem}")
 
-    def expect(self, value: object, kind: type[Kind], name: str, line: int) -> Kind:
+    def expect[Kind](self, value: object, kind: type[Kind], name: str, line: int) -> Kind:
         if not isinstance(value, kind):
             wanted = {"dict": "names with values", "list": "a list"}.get(kind.__name__, "text, in quotes")
             raise self.error(line_of(value, line), f"{name} must be {wanted}.")
         return value
 
-    def part(self, parent: dict[Any, Any], key: str, kind: type[Kind]) -> Kind:
+    def part[Kind](self, parent: dict[Any, Any], key: str, kind: type[Kind]) -> Kind:
         """An entry that may be left out."""
         line = next((line_of(name, 1) for name in parent if name == key), 1)
         return kind() if parent.get(key) is None else self.expect(parent[key], kind, f'"{key}"', line)

@@ -37,7 +37,7 @@ class Chains:
             raise InputError(f"The limit is {MAX_STATES:,} states in a word, and {MAX_ALL_STATES:,} in all.")
 
     @classmethod
-    def strict(cls, stay: Floats) -> "Chains":
+    def strict(cls, stay: Floats) -> Chains:
         """One model that passes through every state, given each state's probability of staying."""
         moves, entry, leave = np.full((3, len(stay)), NEVER), np.full(len(stay), NEVER), np.full(len(stay), NEVER)
         moves[0], moves[1, 1:] = np.log(stay), np.log1p(-stay[:-1])
@@ -45,7 +45,7 @@ class Chains:
         return cls(np.array([len(stay)]), moves, entry, leave)
 
     @classmethod
-    def join(cls, parts: Sequence["Chains"]) -> "Chains":
+    def join(cls, parts: Sequence[Chains]) -> Chains:
         fields = ("sizes", "moves", "entry", "leave")
         return cls(*(np.concatenate([getattr(part, name) for part in parts], axis=-1) for name in fields))
 
@@ -61,7 +61,7 @@ class Chains:
         start = int(self.starts[model])
         return slice(start, start + int(self.sizes[model]))
 
-    def select(self, models: Ints) -> tuple["Chains", Ints]:
+    def select(self, models: Ints) -> tuple[Chains, Ints]:
         """Some of the models, and where their states are in this set."""
         states = np.concatenate([np.arange(self.sizes[model]) + self.starts[model] for model in models])
         return Chains(

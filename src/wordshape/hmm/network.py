@@ -49,7 +49,7 @@ class Network:
     sizes: Ints  # the states of each model, which lie end to end in the scores
 
     @classmethod
-    def loop(cls, sizes: Ints, n_models: int) -> "Network":
+    def loop(cls, sizes: Ints, n_models: int) -> Network:
         """Any run of the first `n_models` models, but not an empty one."""
         return cls(np.array([*((0, 1, model) for model in range(n_models)), (1, 0, EMPTY)]), sizes)
 

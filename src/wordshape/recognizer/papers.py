@@ -71,7 +71,7 @@ class PaperModel:
     def front(self) -> FrontEnd | None:
         return self.scorer.front if isinstance(self.scorer, StructureModel) else None
 
-    def opened(self, folder: Folder) -> "PaperModel":
+    def opened(self, folder: Folder) -> PaperModel:
         """A stored model, ready for use."""
         if not (isinstance(self.scorer, StructureModel) and self.scorer.front):
             return self

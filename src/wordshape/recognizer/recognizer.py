@@ -114,8 +114,9 @@ class Recognizer:
         *,
         skip_bad: bool = False,
         progress: Progress = silent,
-        cache: "SoundCache | None" = None,
-        tuning: "Tuning | None" = None,
+        # Quoted, so that `inspect.signature` works although training is not imported.
+        cache: "SoundCache | None" = None,  # noqa: UP037
+        tuning: "Tuning | None" = None,  # noqa: UP037
     ) -> Self:
         """Learn from a folder, a manifest or a `Corpus`, and leave what there is to say about it in `advice`.
 

@@ -32,7 +32,7 @@ class Result:
     intent: str | None = None  # of a grammar's sentence that was accepted
     slots: dict[str, Any] = field(default_factory=dict, hash=False)
 
-    def shifted(self, seconds: float) -> "Result":
+    def shifted(self, seconds: float) -> Result:
         """The same result with its times on a clock that started earlier."""
         if self.start is None or self.end is None:
             return self
@@ -43,7 +43,7 @@ class Result:
         words = self.words and tuple(word._replace(**moved(word.start, word.end)) for word in self.words)
         return replace(self, words=words, **moved(self.start, self.end))
 
-    def parts(self) -> list["Result"]:
+    def parts(self) -> list[Result]:
         """Each word of an accepted sequence as a result of its own, as labels need them. Any other result is whole."""
         if not (self.word and self.words):
             return [self]

@@ -30,7 +30,7 @@ class Settings:
     @classmethod
     def parse(
         cls, method: str, frontend: str | None, recipe: Recipe, n_mixtures: int, seed: int, choose_edges: bool = False
-    ) -> "Settings":
+    ) -> Settings:
         if frontend is None:
             frontend = Frontend.WHISPER if method == Method.HYBRID else Frontend.MFCC
         for name, value, choices in (("method", method, list(Method)), ("front end", frontend, list(Frontend))):

@@ -51,7 +51,7 @@ class Judge:
     tuning: SearchTuning
 
     @classmethod
-    def of(cls, recognizer: Recognizer, top: int | None, tuning: SearchTuning) -> "Judge":
+    def of(cls, recognizer: Recognizer, top: int | None, tuning: SearchTuning) -> Judge:
         front, _, patterns = recognizer.running()
         return cls(front, patterns, recognizer.words, recognizer.steps_per_state, recognizer.threshold, top, tuning)
 

@@ -32,7 +32,7 @@ class Voice:
     background: Floats  # (n_steps,), what every state loses
 
     @classmethod
-    def fit(cls, space: Space, points: Floats, tuning: SearchTuning) -> "Voice":
+    def fit(cls, space: Space, points: Floats, tuning: SearchTuning) -> Voice:
         stride = len(points) // _SAMPLE + 1
         sample = points[::stride]
         speech = np.concatenate([_speech(space, block) for block in _blocks(sample)])
@@ -59,7 +59,7 @@ class Voice:
         """Points or states of the shared space, in this one."""
         return unit((vectors - self.centre) @ self.whitening)
 
-    def scorer(self, states: Floats) -> "Scorer":
+    def scorer(self, states: Floats) -> Scorer:
         axes = self.whitening @ states.T
         return Scorer(self, axes, self.centre @ axes)
 

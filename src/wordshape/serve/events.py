@@ -30,7 +30,7 @@ class Inbox:
                 event = read_event(cast(BinaryIO, self))
             except _UnfinishedError:
                 return
-            except (LookupError, TypeError, AttributeError, RecursionError):  # the package trusts an event's fields
+            except LookupError, TypeError, AttributeError, RecursionError:  # the package trusts an event's fields
                 event = None
             del self._data[: self._at]
             yield event

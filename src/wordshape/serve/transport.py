@@ -4,7 +4,6 @@ import asyncio
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from typing import TypeVar
 
 from fastapi import FastAPI, Request, WebSocket, WebSocketDisconnect
 from fastapi.exceptions import RequestValidationError
@@ -16,8 +15,6 @@ from wordshape.arrays import Floats
 from wordshape.audio import Pcm, load_audio
 from wordshape.errors import InputError, TooLongError, WordshapeError
 from wordshape.serve import limits
-
-Output = TypeVar("Output")
 
 
 def reply_to_errors(app: FastAPI) -> None:
@@ -38,7 +35,7 @@ def reply_to_errors(app: FastAPI) -> None:
         app.add_exception_handler(kind, reply)
 
 
-async def with_clip(request: Request, work: Callable[[Floats], Output], channel: int | None = None) -> Output:
+async def with_clip[Output](request: Request, work: Callable[[Floats], Output], channel: int | None = None) -> Output:
     """Decode the audio file that is the body, and do some work on its samples, both in one turn of a thread."""
     body, stop = await _read_body(request), threading.Event()
 
@@ -54,7 +51,7 @@ async def with_clip(request: Request, work: Callable[[Floats], Output], channel:
         stop.set()
 
 
-async def _while_wanted(request: Request, work: Callable[[], Output]) -> Output:
+async def _while_wanted[Output](request: Request, work: Callable[[], Output]) -> Output:
     """Do the work in a thread, unless the client, whose body has been read, goes before its turn comes."""
     working, leaving = asyncio.ensure_future(asyncio.to_thread(work)), asyncio.ensure_future(request.receive())
     try:

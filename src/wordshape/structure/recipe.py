@@ -95,7 +95,7 @@ class Recipe:
         full_covariance: bool = False,
         delta_streams: bool = False,
         invariant: bool = False,
-    ) -> "Recipe":
+    ) -> Recipe:
         """A user's choices, for the frames that this recipe is for.
 
         One stream with full covariances is always invariant, since that is all that it is good for.

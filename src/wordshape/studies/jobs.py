@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -28,8 +28,6 @@ from wordshape.structure.recipe import ENCODER_RECIPE, Recipe
 from wordshape.studies.data import Data, first_takes
 from wordshape.training.augment import warp_power
 from wordshape.training.papers import fit_classifier
-
-Value = TypeVar("Value")
 
 Streams = int | Literal["encoder"]
 """The stream width over the papers' MFCC, or the usual streams over the encoder's frames."""
@@ -94,7 +92,7 @@ def _slot(*key: object) -> tuple[threading.Lock, list[object]]:
     return threading.Lock(), []
 
 
-def _shared(make: Callable[[], Value], *key: object) -> Value:
+def _shared[Value](make: Callable[[], Value], *key: object) -> Value:
     """Made once, by whichever thread asks first, and kept until twelve other things have been asked for."""
     lock, box = _slot(*key)
     with lock:

@@ -60,7 +60,7 @@ class Contents:
     takes: dict[str, Take] = field(default_factory=dict)
     pause_s: float = 0  # for the model; at 0, training fits one
 
-    def copy(self) -> "Contents":
+    def copy(self) -> Contents:
         return Contents(dict(self.words), dict(self.takes), self.pause_s)
 
     def is_kept(self, take: Take) -> bool:
@@ -103,7 +103,7 @@ class Contents:
             raise InputError(f"The limit is {MAX_WORDS:,} words.")
         return name
 
-    def edited(self, edit: Edit) -> "Contents":
+    def edited(self, edit: Edit) -> Contents:
         after, edit = self.copy(), self._sparing(edit)
         after.pause_s = self.pause_s if edit.pause_s is None else edit.pause_s
         for key, values in edit.words.items():
@@ -143,7 +143,7 @@ class Contents:
             new = replace(new, name=checked(new.name, "word") if new.removed else self.free_name(new.name, key))
         self.words[key] = new
 
-    def way_back(self, after: "Contents") -> Edit:
+    def way_back(self, after: Contents) -> Edit:
         """The edit that undoes the way from here to `after`. What was added goes to the trash."""
 
         def changes(old: dict[str, Any], new: dict[str, Any], fields: Iterable[str], gone: str) -> dict[str, Any]:

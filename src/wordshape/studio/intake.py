@@ -54,7 +54,7 @@ class _Said:
     to_s: float
     take: str | None = None
 
-    def overlaps(self, other: "_Said") -> bool:
+    def overlaps(self, other: _Said) -> bool:
         return self.start_s < other.end_s and other.start_s < self.end_s
 
 

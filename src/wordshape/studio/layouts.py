@@ -31,7 +31,7 @@ class Folders:
         names = sorted(child.name for child in self.folder.iterdir() if child.is_dir() and is_visible(child.name))
         return {clean_label(label_of(name)): name for name in names}
 
-    def write(self, change: Change, before: Contents, new: dict[str, bytes]) -> "Folders | Manifest":
+    def write(self, change: Change, before: Contents, new: dict[str, bytes]) -> Folders | Manifest:
         after, homes = change.contents, self.words()
         change.make_folder(self.folder / UNKNOWN)  # beside which a lone word's speakers are not taken for words
         words = {key: word for key, word in after.words.items() if before.words.get(key) != word}
@@ -98,7 +98,7 @@ class Manifest:
     wordless: list[list[str]] = field(default_factory=list)
 
     @classmethod
-    def new(cls, folder: Path) -> "Manifest":
+    def new(cls, folder: Path) -> Manifest:
         taken = os.path.lexists(folder / "manifest.csv")
         return cls(folder, folder / (f"manifest-{fresh_name('.csv')}" if taken else "manifest.csv"))
 
@@ -108,7 +108,7 @@ class Manifest:
     def _keys(self) -> list[str]:
         return [f"{self.header[:i].count(name)} {name}" for i, name in enumerate(self.header)]
 
-    def write(self, change: Change, before: Contents, new: dict[str, bytes]) -> "Manifest":
+    def write(self, change: Change, before: Contents, new: dict[str, bytes]) -> Manifest:
         after = change.contents
         for key, data in new.items():
             after.takes[key] = take = replace(after.takes[key], file=f"{_ADDED}/{after.takes[key].file}")
@@ -155,7 +155,7 @@ class Locked:
 
     reason: str
 
-    def write(self, change: Change, before: Contents, new: dict[str, bytes]) -> "Locked":
+    def write(self, change: Change, before: Contents, new: dict[str, bytes]) -> Locked:
         raise InputError(self.reason)
 
 

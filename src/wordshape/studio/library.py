@@ -85,7 +85,7 @@ class Library:
             after = (self.contents if self._stamps == self._lists() else self.read()).copy()
             key = word or after.named(checked(name, "word"))
             kept = [take for one, take in after.kept_takes().items() if one not in instead]
-            files = dict.fromkeys(wav_bytes(sound / max(1, abs(sound).max(initial=0))) for sound in sounds)
+            files = dict.fromkeys(wav_bytes(sound / abs(sound).max(initial=1)) for sound in sounds)
             owners = {data: _words_with(data, self.folder, kept) for data in files}
             new = {secrets.token_hex(8): data for data, has in owners.items() if not (has if name else key in has)}
             elsewhere = sorted({one for has in owners.values() for one in has if one != key})
@@ -139,7 +139,7 @@ class Library:
             known = Contents(Contents().words | words, takes, float(index["pause_s"]))
             if all(map(str.isalnum, words.keys() - {UNKNOWN})) and all(take.word in words for take in takes.values()):
                 return known, index["manifest"]
-        except (json.JSONDecodeError, UnicodeError, LookupError, TypeError, AttributeError):
+        except json.JSONDecodeError, UnicodeError, LookupError, TypeError, AttributeError:
             pass
         raise InputError(f'"{self._index}" is damaged. Delete it: no recording depends on it.')
 

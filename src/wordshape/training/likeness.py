@@ -33,4 +33,4 @@ def nearest_words(words: list[Floats]) -> list[list[Likeness]]:
 def _along(said: Floats, model: Floats) -> tuple[float, float]:
     cosines = np.repeat(said @ model.T, 2, axis=0)
     along = cosines[np.arange(len(cosines)), word_chain(len(model) - 2).align(cosines)]
-    return along.mean(), running_means(along, 2 * _STRETCH).min()
+    return float(along.mean()), float(running_means(along, 2 * _STRETCH).min())

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -20,15 +19,13 @@ from wordshape.recognizer.advice import Note
 from wordshape.training.context import find_take
 from wordshape.training.pause import fitting_pause_s, longest_gap_s
 
-Features = TypeVar("Features")
-
 _CLIPPED_SHARE = 0.01  # of the samples, at the peak
 _LOUD = 0.01  # of full scale
 _MOMENT = RATE // 5
 _SUDDEN = 30  # times the median size of a sample
 
 
-class Takes(Generic[Features]):
+class Takes[Features]:
     """Iterate once for the features of each usable clip. Then `clips`, `labels`, `words` and `notes` describe them.
 
     A recording that holds its word several times becomes a clip for each. Bad rows stop the iteration only at its
@@ -83,12 +80,12 @@ class Takes(Generic[Features]):
 
 
 @dataclass
-class _Reading(Generic[Features]):
+class _Reading[Features]:
     takes: list[tuple[Clip, float, Features]] = field(default_factory=list)  # each with its longest gap
     notes: list[Note] = field(default_factory=list)
 
 
-def _read(extract: Callable[[Utterance], Features], clip: Clip) -> _Reading[Features]:
+def _read[Features](extract: Callable[[Utterance], Features], clip: Clip) -> _Reading[Features]:
     if not clip.word and not clip.problem:
         return _Reading(notes=[Note("skipped", f"{clip.title} has no word.")])
     try:

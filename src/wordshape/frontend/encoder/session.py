@@ -46,7 +46,7 @@ class Encoder:
             raise InputError("the encoder's digest is not one")
 
     @classmethod
-    def open(cls, folder: str | os.PathLike[str] | None = None, *, needed: str | None = None) -> "Encoder":
+    def open(cls, folder: str | os.PathLike[str] | None = None, *, needed: str | None = None) -> Encoder:
         """The weights in `folder`, or the published ones. `needed` is the digest that a model asks for."""
         file = source.named_file(folder)
         encoder = cls(_digest(file) if file else needed or source.SHA256, file)

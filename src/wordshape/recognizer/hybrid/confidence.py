@@ -32,7 +32,7 @@ class Calibration:
         odds[0] += self.prior_power * math.log(min(n_words, _MOST_WORDS))
         return -float(np.logaddexp.reduce(-odds))
 
-    def shifted(self, changes: dict[str, float]) -> "Calibration":
+    def shifted(self, changes: dict[str, float]) -> Calibration:
         """With so much added to some slopes of the model against other words."""
         cues = tuple(dict.fromkeys([*self.cues, *changes]))
         slopes = np.pad(self.slopes, ((0, 0), (0, len(cues) - len(self.cues))))

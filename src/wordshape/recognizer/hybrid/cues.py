@@ -76,7 +76,7 @@ def background_cues(
     # Each state's best step, among those that the path gave to it or to a neighbour.
     near = np.abs(path[:, None] - 1 - np.arange(size)) <= 1
     covers = np.where(near, own, _UNMATCHED).max(axis=0)
-    pace = math.log(max(inside.sum(), 1) * len(talk) / len(path) / size / steps_per_state)
+    pace = math.log(max(int(inside.sum()), 1) * len(talk) / len(path) / size / steps_per_state)
     outside = float(talk[steps][~inside].sum() * len(talk) / len(path) + beyond)
     return {
         "shared along": float(along.mean()),

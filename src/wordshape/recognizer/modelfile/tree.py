@@ -6,8 +6,8 @@ Loading builds only the schema's classes, and holds every value to its annotated
 import math
 from enum import Enum
 from functools import cache
-from types import NoneType, UnionType
-from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+from types import NoneType
+from typing import Annotated, Any, TypeAliasType, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,10 +36,11 @@ def flatten(value: Any, place: str, tensors: Tensors) -> Any:
 
 
 def build(hint: Any, node: Any, place: str, tensors: Tensors, axes: dict[str, int]) -> Any:
+    hint = hint.__value__ if isinstance(hint, TypeAliasType) else hint
     origin, arguments = get_origin(hint), get_args(hint)
     if origin is Annotated:
         return _checked_array(tensors[place], place, _DTYPES[arguments[0]], arguments[1], axes)
-    if origin in (Union, UnionType):
+    if origin is Union:
         if node is None and NoneType in arguments:
             return None
         chosen = RECORDS[node["type"]][0] if isinstance(node, dict) else arguments[0]
