@@ -181,6 +181,8 @@ class Recognizer:
         self.recognize_utterance(utterance)
         if utterance and isinstance(model, Hybrid):
             with limited_to(self.threads), single_threaded_blas:
+                if self.sentences:  # which judge only a lone word, as this sound may not be
+                    model.judge([utterance])
                 _ask_every_part(model, utterance)
         self._warm = True
 
@@ -294,7 +296,6 @@ class Recognizer:
 def _ask_every_part(model: Hybrid, utterance: Utterance) -> None:
     """Some parts are asked only when words are close, and some kinds of frames made only for some sounds."""
     parts, frames = model.parts, model.front.hear(utterance)
-    model.judge([utterance])  # in a sequence, only a lone word is judged
     for kind in model.front.widths:
         frames.plain(kind)
     replace(parts, search=replace(parts.search, beam=np.inf)).weigh(frames, model.recipe)
